@@ -1,7 +1,5 @@
 //! The model frame: a formula's terms, with their variables evaluated on the contests.
 
-use foldhash::HashMap;
-
 use crate::Contests;
 
 /// Everything that a model needs from the data. No value in it is missing or infinite.
@@ -106,45 +104,6 @@ impl<T: Copy> Scoped<T> {
 }
 
 impl Frame {
-    /// The same frame with other results, and no record of rows.
-    pub fn with_counts(&self, counts: Vec<Vec<f64>>) -> Self {
-        let mut frame = self.clone();
-        (frame.contests.counts, frame.contests.rows) = (counts, Vec::new());
-        frame
-    }
-
-    /// For each cell, the first cell that no model can tell from it, and whether that has its sides the other way
-    /// round. Cells can be twins because their players are swapped, or because only their judges differ.
-    pub(crate) fn twins(&self) -> Vec<(usize, bool)> {
-        let contests = &self.contests;
-        let mut seen: HashMap<Vec<u64>, (usize, bool)> = HashMap::default();
-        let twin = |cell: usize| {
-            let swapped = contests.player1[cell] > contests.player2[cell];
-            let mut key = Vec::new();
-            for side in [usize::from(swapped), usize::from(!swapped)] {
-                let bits = |values: &Scoped<f64>| (values.at(contests, cell, side) + 0.0).to_bits();
-                key.push(u64::from([&contests.player1, &contests.player2][side][cell]));
-                key.extend(self.offsets.iter().map(bits));
-                for variable in &self.variables {
-                    match &variable.values {
-                        Values::Player => {}
-                        Values::Numeric(columns) => key.extend(columns.iter().map(bits)),
-                        Values::Factor { codes, .. } => key.push(u64::from(codes.at(contests, cell, side))),
-                    }
-                }
-            }
-            key.extend(
-                self.random_effects
-                    .iter()
-                    .flat_map(|effect| &effect.within)
-                    .map(|groups| u64::from(groups.of_cell[cell])),
-            );
-            let &mut (first, first_swapped) = seen.entry(key).or_insert((cell, swapped));
-            (first, swapped != first_swapped)
-        };
-        (0..contests.cells()).map(twin).collect()
-    }
-
     /// A term's name, such as `flav:gel`.
     pub fn term_name(&self, term: &Term) -> String {
         let names: Vec<&str> = term.variables.iter().map(|&v| self.variables[v].name.as_str()).collect();

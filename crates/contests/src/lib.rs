@@ -10,6 +10,7 @@ pub mod memory;
 mod monitor;
 mod note;
 mod subset;
+mod twins;
 pub mod wording;
 
 pub use contests::{Contests, RowPattern};

@@ -1,4 +1,4 @@
-//! Frames made from a frame: with fewer terms, or fewer contests.
+//! Frames made from a frame: with other results, fewer terms or fewer contests.
 
 use crate::{Contests, Frame, Grouping, RandomEffect, Scoped, Term, Values, Variable};
 
@@ -35,6 +35,13 @@ impl Grouping {
 }
 
 impl Frame {
+    /// The same frame with other results, and no record of rows.
+    pub fn with_counts(&self, counts: Vec<Vec<f64>>) -> Self {
+        let mut frame = self.clone();
+        (frame.contests.counts, frame.contests.rows) = (counts, Vec::new());
+        frame
+    }
+
     /// The frame with other results, less the cells that have none and the players who are then in no cell. It
     /// has no record of rows.
     pub fn subset(&self, counts: &[Vec<f64>]) -> Self {
@@ -76,26 +83,6 @@ impl Frame {
                 level_names: old.level_names.clone(),
                 rows: Vec::new(),
             },
-        }
-    }
-
-    /// The frame with each set of twins, the cells that no model can tell apart, in one cell. That has the first
-    /// one's judge, and no cluster.
-    pub fn pooled(&self) -> Self {
-        let mut counts = self.contests.counts.clone();
-        self.pool(&mut counts);
-        Self { clusters: None, ..self.subset(&counts) }
-    }
-
-    /// Moves each cell's counts to its first twin.
-    pub fn pool(&self, counts: &mut [Vec<f64>]) {
-        let last = counts.len() - 1;
-        for (cell, (twin, mirrored)) in
-            self.twins().into_iter().enumerate().filter(|(r, (twin, _))| r != twin)
-        {
-            for q in 0..=last {
-                counts[if mirrored { last - q } else { q }][twin] += std::mem::take(&mut counts[q][cell]);
-            }
         }
     }
 

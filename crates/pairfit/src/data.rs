@@ -50,9 +50,7 @@ impl Data {
 
     /// The same tables, to be read any number of times.
     pub(crate) fn rereadable(&self) -> Result<Self> {
-        let [players, judges] =
-            [&self.players, &self.judges].map(|table| table.as_ref().map(Source::rereadable));
-        let (players, judges) = (players.transpose()?, judges.transpose()?);
+        let (players, judges) = (rereadable(&self.players)?, rereadable(&self.judges)?);
         Ok(Self {
             contests: self.contests.rereadable()?,
             players,
@@ -76,6 +74,11 @@ impl Data {
             drop_ties: spec.ties == Some(Ties::Drop),
         }
     }
+}
+
+/// A table, if there is one, to be read any number of times.
+pub(crate) fn rereadable(table: &Option<Source>) -> Result<Option<Source>> {
+    table.as_ref().map(Source::rereadable).transpose()
 }
 
 /// A table that the library has made up, under the name that messages call it.

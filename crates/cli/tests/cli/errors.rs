@@ -124,3 +124,11 @@ fn the_examples_in_the_help_run() {
         }
     }
 }
+
+#[test]
+fn grades_that_never_occur_are_named() {
+    let desk = Desk::new();
+    desk.write("in.csv", "a,b,result\nAnn,Bo,better\nAnn,Bo,worse\nBo,Ann,same\n");
+    let notes = desk.json("fit in.csv --levels awful,worse,same,better,superb")["notes"].to_string();
+    assert!(notes.contains(r#"leaves out \"awful\" and \"superb\""#), "{notes}");
+}

@@ -5,6 +5,7 @@ mod compare;
 mod diagnose;
 mod errors;
 mod invariance;
+mod piped;
 mod predict;
 mod published;
 mod saved;

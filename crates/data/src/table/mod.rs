@@ -92,8 +92,9 @@ pub(crate) enum Blocks {
 }
 
 impl Blocks {
-    fn once(mut stream: impl Iterator<Item = Result<Block>> + Send + 'static) -> Result<Self> {
-        Ok(Self::Once(stream.by_ref().take(HEAD).collect::<Result<_>>()?, Box::new(stream.fuse())))
+    fn once(stream: impl Iterator<Item = Result<Block>> + Send + 'static) -> Result<Self> {
+        let mut stream = stream.fuse();
+        Ok(Self::Once(stream.by_ref().take(HEAD).collect::<Result<_>>()?, Box::new(stream)))
     }
 
     /// Whether there is known to be one block at most.
@@ -116,12 +117,16 @@ impl Blocks {
         }
     }
 
-    /// Every block, with at least these columns.
+    /// Every block, with at least these columns, as far as the first error.
     pub fn stream(self, columns: &[usize]) -> BlockStream {
-        match self {
+        let blocks = match self {
             Self::Once(head, rest) => Box::new(head.into_iter().map(Ok).chain(rest)),
             Self::Parquet(parts) => parts.blocks(columns),
-        }
+        };
+        let (mut blocks, mut failed) = (blocks.fuse(), false);
+        Box::new(std::iter::from_fn(move || {
+            if failed { None } else { blocks.next().inspect(|block| failed = block.is_err()) }
+        }))
     }
 }
 

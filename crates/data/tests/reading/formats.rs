@@ -131,10 +131,12 @@ fn every_kind_of_file_reads_like_csv() {
     type Writer = fn(&str) -> Vec<u8>;
     let lines: Writer =
         |table| objects(table).iter().map(|row| format!("{row}\r\n")).collect::<String>().into();
-    let writers: [(&str, Writer); 10] = [
+    let writers: [(&str, Writer); 12] = [
         ("tabs", |table| table.replace(',', "\t").into()),
         ("gzip", |table| [gzip(&table[..9]), gzip(&table[9..])].concat()),
         ("JSON", lines),
+        ("JSON", |table| objects(table).iter().map(|row| format!("\n \n{row}")).collect::<String>().into()),
+        ("JSON", |table| objects(table).iter().map(|row| format!("{row:#}\n")).collect::<String>().into()),
         ("JSON", |table| {
             serde_json::to_string_pretty(&objects(table)).unwrap().replace('ë', "\\u00eb").into()
         }),

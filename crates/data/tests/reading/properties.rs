@@ -139,3 +139,34 @@ fn damaged_files_give_a_sound_frame_or_an_error() {
     }
     assert!(sound > 1000, "{sound}");
 }
+
+#[test]
+fn unweighted_rows_match_a_plain_count_however_many_the_players() {
+    // These sizes take each way of looking up names and cells.
+    for players in [30, 1000, 20_000] {
+        let (mut rng, mut expected) = (SmallRng::seed_from_u64(3), BTreeMap::new());
+        let mut text = "a;b;y;x\r\n".to_owned();
+        let mut sum = 0.0;
+        for row in 0..120_000 {
+            // Half of the players join late.
+            let among = if row < 80_000 { players / 2 } else { players };
+            let [a, b] =
+                [(); 2].map(|()| rng.random_range(0..among)).map(|id| format!("{}{id}", "p".repeat(id % 35)));
+            let (level, x) = (rng.random_range(0..4), f64::from(rng.random_range(-3..3)) * 1.125);
+            if a != b && level < 3 {
+                expected.entry((a.clone(), b.clone())).or_insert(vec![0.0; 3])[level] += 1.0;
+                sum += x;
+            }
+            text += &format!(
+                "{a};{b};{};{}\r\n",
+                ["b", "tie", "a", "NA"][level],
+                x.to_string().replace('.', ",")
+            );
+        }
+        assert!(totals(&Call::new(&text, CODED).read().frame) == expected, "{players}");
+        let frame = Call::new(&text, &format!("{CODED} --formula first:x")).read().frame;
+        let [Scoped::Contest(x)] = numeric(&frame, 1) else { panic!("not a contest variable") };
+        assert!(totals(&frame) == expected, "{players}");
+        assert_eq!(x.iter().enumerate().map(|(cell, x)| x * frame.contests.size(cell)).sum::<f64>(), sum);
+    }
+}

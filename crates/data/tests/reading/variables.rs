@@ -160,3 +160,13 @@ fn a_name_in_two_places_must_be_chosen() {
     assert_eq!(numeric(&call("x[..]").read().frame, 0), [Scoped::Player(vec![1.0, 2.0])]);
     assert_eq!(numeric(&call("x[side]").read().frame, 0), [Scoped::Side([vec![5.0], vec![6.0]])]);
 }
+
+#[test]
+fn a_column_may_serve_several_variables() {
+    let options = format!("{CODED} --side z=x_a,x_a --formula x + first:x_a + z + log(x_b)");
+    let frame = Call::new("a,b,y,x_a,x_b\nAnn,Bo,1,2,1\nBo,Ann,1,3,1\n", &options).read().frame;
+    assert_eq!(numeric(&frame, 0), [Scoped::Side([vec![2.0, 3.0], vec![1.0, 1.0]])]);
+    assert_eq!(numeric(&frame, 2), [Scoped::Contest(vec![2.0, 3.0])]);
+    assert_eq!(numeric(&frame, 3), [Scoped::Side([vec![2.0, 3.0], vec![2.0, 3.0]])]);
+    assert_eq!(numeric(&frame, 4), [Scoped::Contest(vec![0.0, 0.0])]);
+}

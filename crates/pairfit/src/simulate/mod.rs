@@ -78,6 +78,7 @@ fn options(inputs: &Inputs, setup: &Setup) -> Result<Spec> {
 /// # Errors
 /// If there is no one schedule, or a parameter has no value, several, or one outside its range.
 pub fn simulate(inputs: &Inputs, setup: &Setup) -> Result<Tournament> {
+    let inputs = &inputs.rereadable()?;
     let (spec, grid) = (options(inputs, setup)?, setup.grid()?);
     let [point] = &grid[..] else {
         return Err(Error::usage("simulate draws one tournament, so each option takes one value")

@@ -37,7 +37,7 @@ impl<'a> Scheduler<'a> {
             (Distribution::parse_all(&setup.covariate)?, Distribution::parse_all(&setup.contest_covariate)?);
         let fitted = inputs.model.as_ref().map(|fit| &fit.memory.model.players);
         let (pairings, count) = match (&inputs.schedule, sizes) {
-            (Some(schedule), [None, None, None, None]) => (Pairings::Given(schedule.rereadable()?), None),
+            (Some(schedule), [None, None, None, None]) => (Pairings::Given(schedule.clone()), None),
             (None, [count, rounds, None, None]) if count.is_some() || fitted.is_some() => {
                 (Pairings::RoundRobin { rounds: rounds.unwrap_or(1) }, count)
             }

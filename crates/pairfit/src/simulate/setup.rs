@@ -9,6 +9,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
+use crate::data::rereadable;
 use crate::{Fit, Spec};
 
 const MOST_IN_GRID: usize = 10_000;
@@ -26,6 +27,14 @@ pub struct Inputs {
     pub judges: Option<Source>,
     /// Told of progress, and asked whether to stop.
     pub monitor: Arc<dyn Monitor + Send>,
+}
+
+impl Inputs {
+    /// The same, with tables that can be read any number of times.
+    pub(super) fn rereadable(&self) -> Result<Self> {
+        let [schedule, players, judges] = [&self.schedule, &self.players, &self.judges].map(rereadable);
+        Ok(Self { schedule: schedule?, players: players?, judges: judges?, ..self.clone() })
+    }
 }
 
 impl Default for Inputs {

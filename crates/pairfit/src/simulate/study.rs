@@ -97,6 +97,7 @@ pub struct Study {
 /// # Errors
 /// As for [`simulate()`](crate::simulate()), and if no tournament at some point can be fitted.
 pub fn study(inputs: &Inputs, setup: &Setup, wanted: &StudyOptions) -> Result<Study> {
+    let inputs = &inputs.rereadable()?;
     let (spec, grid) = (Spec { units: Units::Link, anchor: None, ..options(inputs, setup)? }, setup.grid()?);
     wanted.level.iter().try_for_each(|&level| check_level(level))?;
     if wanted.replicates < 2
