@@ -56,6 +56,12 @@ def _of_columns(columns: list[tuple[Any, Any]]) -> Any:
     return pa.table([_column(values) for _, values in columns], [str(name) for name, _ in columns])
 
 
+def _with_named_bins(values: Any) -> Any:
+    """Return a pandas column, with any categories that `cut` made as text."""
+    categories = getattr(values.dtype, "categories", None)
+    return values.array.rename_categories(str) if getattr(categories, "inferred_type", "") == "interval" else values
+
+
 def _of_pandas(frame: Any, square: bool) -> Any:
     if frame.ndim != 2:
         raise TypeError("a Series is one column")
@@ -65,25 +71,34 @@ def _of_pandas(frame: Any, square: bool) -> Any:
     if not numbered or (square and len(index) == len(columns)):
         levels = [(name or "", index.get_level_values(k)) for k, name in enumerate(index.names)]
         columns = [level for level in levels if level[0] not in frame.columns or square] + columns
-    return _of_columns(columns)
+    return _of_columns([(name, _with_named_bins(values)) for name, values in columns])
 
 
 def _of_polars(frame: Any) -> Any:
     import polars as pl
 
     frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
-    # Polars sorts a Categorical by its text, but exports its categories in order of first use.
-    loose = [frame[name].cast(pl.String) for name, kind in frame.schema.items() if kind == pl.Categorical]
-    ordered = [text.cast(pl.Enum(text.drop_nulls().unique().sort())) for text in loose]
-    return frame.with_columns(ordered) if ordered else frame
+    changed = []
+    for name, kind in frame.schema.items():
+        if kind == pl.Categorical:
+            # Polars sorts it by its text, but exports its categories in order of first use.
+            text = frame[name].cast(pl.String)
+            changed.append(text.cast(pl.Enum(text.drop_nulls().unique().sort())))
+        elif kind.is_nested():
+            # No model can use it, and it may hold the types below.
+            changed.append(pl.repeat(None, len(frame), dtype=pl.List(pl.Int8), eager=True).alias(name))
+        elif kind == pl.Null or (kind.is_integer() and "128" in str(kind)):
+            # Polars exports these in forms that are not Arrow's.
+            changed.append(frame[name].cast(pl.String))
+    return frame.with_columns(changed) if changed else frame
 
 
 def _of_square(wins: Any) -> Any:
     import numpy as np
 
     matrix = np.asarray(wins, dtype=float)
-    if matrix.ndim != 2:
-        raise TypeError("a matrix has two dimensions")
+    if matrix.ndim != 2 or len(matrix) != len(matrix.T):
+        raise TypeError(f"its shape, {matrix.shape}, is not square")
     return _of_columns([("", np.arange(len(matrix))), *enumerate(matrix.T)])
 
 

@@ -85,6 +85,7 @@ SIZES = ["small", "large"]
             -1,
         ),
         ({"id": ["Bob", "Zoë"], "size": SIZES}, "size[small]", -1),
+        (pd.DataFrame({"size": pd.cut([5, 15], [0, 9, 20])}, index=["Bob", "Zoë"]), "size[(9, 20]]", 1),
     ],
 )
 def test_the_first_category_is_the_baseline(traits: Any, term: str, sign: int) -> None:
@@ -98,6 +99,13 @@ def test_mixed_and_unused_columns_read_as_in_a_file() -> None:
     with pytest.warns(pairfit.PairfitWarning, match="row 5"):
         top = pairfit.fit(frame).abilities.iloc[0]
     assert (top.player, top.ability) == ("7", pytest.approx(LEAD / 2))
+
+
+def test_unused_columns_of_polars_may_have_any_type() -> None:
+    frame = pl.DataFrame({**DUELS, "talk": [[{"role": None}]] * 4}).with_columns(gap=None, id=pl.lit(1, pl.Int128))
+    assert pairfit.fit(frame).abilities["ability"][0] == pytest.approx(LEAD / 2)
+    with pytest.raises(pairfit.DataError, match="`talk` is of type"):
+        pairfit.fit(frame, weights="talk")
 
 
 @pytest.mark.parametrize(

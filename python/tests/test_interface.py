@@ -84,6 +84,7 @@ def test_options_take_lists_dicts_and_numbers() -> None:
         se="model",
     )
     assert fit.coefficients["estimate"] == pytest.approx([math.log(3)])
+    assert pairfit.fit({"winner": [1, 2], "loser": [2, 1]}, reference=2.0, seed=1e3).reference == "2"
 
 
 def test_selection_finds_the_home_advantage(league: pd.DataFrame) -> None:

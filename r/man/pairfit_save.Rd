@@ -14,7 +14,7 @@ pairfit_report(fit, file, contests = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link{pairfit}}.}
-\item{file}{A path.}
+\item{file}{A path, which is not that of the fit's data. A report's ends in \file{.html}.}
 \item{contests}{The contests of a loaded fit, for the figures that check it.}
 }
 \value{The fit; for \code{pairfit_report}, the path.}

@@ -20,7 +20,10 @@ pairfit_study(model = NULL, ..., schedule = NULL, players = NULL,
   \item{\code{round_robin}, \code{rounds}}{The number of players, and how often each pair meets.}
   \item{\code{random_pairs}, \code{contests}}{The number of players, and of random pairings.}
   \item{\code{covariate}, \code{contest_covariate}}{Covariates to draw, such as \code{c(size = "normal(0,1)")}.}
+  \item{\code{grades}}{An even number of outcome levels, for thresholds with a cut at zero.}
+  \item{\code{fresh_effects}}{Whether a model's random effects are drawn afresh, as they always are in a study.}
   \item{\code{replicates}, \code{level}}{In a study, the tournaments at each point and the coverages to check.}
+  \item{\code{omit_effects}}{In a study, whether the fits leave out the random effects.}
   }}
 \item{schedule}{Who meets whom, laid out like contests.}
 \item{players, judges}{Tables of covariates.}

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use pairfit::{Figure, Fit, Source};
 use serde_json::{Map, Value};
 
+pub use options::number;
 pub use reply::{Failure, Reply};
 pub use threads::call;
 

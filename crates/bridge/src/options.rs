@@ -4,7 +4,7 @@ use pairfit::{Error, Result};
 use pairfit_contests::wording::nearest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Number, Value, json};
 
 /// The options whose default is called `auto`.
 const AUTOMATIC: [&str; 4] = ["link", "ties", "method", "se"];
@@ -25,6 +25,15 @@ fn fields(options: impl Serialize) -> Map<String, Value> {
 /// The names of a kind of options.
 pub(crate) fn names<T: Default + Serialize>() -> Vec<String> {
     fields(T::default()).into_iter().map(|(name, _)| name).collect()
+}
+
+/// A number as an option. A whole one can also be a count or an id. JSON has no NaN or infinity, so those become text
+/// and are refused.
+pub fn number(x: f64) -> Value {
+    if x.fract() == 0.0 && x.abs() < 9e15 {
+        return (x as i64).into();
+    }
+    Number::from_f64(x).map_or_else(|| x.to_string().into(), Value::Number)
 }
 
 /// A value as it would be typed: `["a", ["b", "c"]]` is `a,b|c`.

@@ -46,8 +46,8 @@ fn argument(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
         items.map(|item| argument(&item?, depth + 1)).collect::<PyResult<_>>()?
     } else if let Some(number) = value.extract().ok().and_then(Number::from_i128) {
         number.into()
-    } else if let Some(number) = value.extract().ok().and_then(Number::from_f64) {
-        number.into()
+    } else if let Ok(number) = value.extract() {
+        pairfit_bridge::number(number)
     } else {
         value.str()?.to_string().into()
     })

@@ -1,9 +1,9 @@
 //! R's values as the objects and options of a request.
 
-use pairfit_bridge::Object;
+use pairfit_bridge::{Object, number};
 use savvy::ffi::SEXP;
 use savvy::{Error, ListSexp, Result, Sexp, TypedSexp, get_external_pointer_addr};
-use serde_json::{Map, Number, Value};
+use serde_json::{Map, Value};
 
 use crate::NA;
 use crate::results::Handle;
@@ -29,14 +29,6 @@ pub fn keywords(list: &ListSexp) -> Result<Map<String, Value>> {
         .zip(list.values_iter())
         .map(|(name, value)| Ok((name, argument(value)?)))
         .collect()
-}
-
-/// R has no separate whole numbers to speak of. JSON has no NaN or infinity, so those become text and are refused.
-fn number(x: f64) -> Value {
-    if x.fract() == 0.0 && x.abs() < 9e15 {
-        return (x as i64).into();
-    }
-    Number::from_f64(x).map_or_else(|| x.to_string().into(), Value::Number)
 }
 
 /// An argument as JSON. A vector of one is a scalar.
