@@ -105,14 +105,6 @@ impl Forest {
         Self { group, sizes: order.iter().map(|&g| found[g].0).collect(), descent }
     }
 
-    /// The mean of one number for each player, group by group.
-    pub(crate) fn means(&self, values: &[f64]) -> Vec<f64> {
-        let mut means = vec![0.0; self.sizes.len()];
-        self.group.iter().zip(values).for_each(|(&g, value)| means[g as usize] += value);
-        means.iter_mut().zip(&self.sizes).for_each(|(mean, &size)| *mean /= size as f64);
-        means
-    }
-
     /// Subtracts from each cell's x the difference of the abilities that match x on the forest.
     pub(crate) fn remove_abilities(&self, [first, second]: &[Arc<[u32]>; 2], x: &mut [f64]) {
         let mut ability = vec![0.0; self.group.len()];
@@ -139,6 +131,13 @@ impl Forest {
             flow[(i ^ j ^ child) as usize] += carried;
         }
     }
+}
+
+/// The mean of one number for each player, group by group.
+pub(crate) fn group_means(groups: &[u32], sizes: &[usize], values: &[f64]) -> Vec<f64> {
+    let mut sums = vec![0.0; sizes.len()];
+    groups.iter().zip(values).for_each(|(&g, value)| sums[g as usize] += value);
+    sums.iter().zip(sizes).map(|(sum, &size)| sum / size.max(1) as f64).collect()
 }
 
 /// Whether a search from some player soon reaches a frontier too wide to factorise, while most links still lead to

@@ -42,7 +42,7 @@ pub struct Evaluation {
 }
 
 /// A chunk of cells with the family evaluated on it.
-pub(crate) struct Fitted {
+pub(crate) struct Evaluated {
     pub outcomes: Vec<Outcome>,
     pub counts: Vec<Lane>,
     /// The contests in each cell.
@@ -58,9 +58,9 @@ impl Likelihood<'_> {
         theta: &[f64],
         width: usize,
         out: Option<&mut PerCell>,
-        visit: impl Fn(&mut Fitted, &Chunk<'_>, &mut [Lane], &mut [f64]) + Sync,
+        visit: impl Fn(&mut Evaluated, &Chunk<'_>, &mut [Lane], &mut [f64]) + Sync,
     ) -> Vec<f64> {
-        let scratch = || Fitted {
+        let scratch = || Evaluated {
             outcomes: Outcome::all(self.family),
             counts: vec![ZERO; self.counts.len()],
             sizes: ZERO,
@@ -127,7 +127,7 @@ impl Likelihood<'_> {
 /// Sums over outcomes: leaves each cell's score in `work` and its information in `weights`, and returns the
 /// chunk's log-likelihood.
 #[multiversion(targets = "simd")]
-fn summarise(fitted: &mut Fitted, len: usize, curvature: Curvature, weights: &mut [Lane]) -> f64 {
+fn summarise(fitted: &mut Evaluated, len: usize, curvature: Curvature, weights: &mut [Lane]) -> f64 {
     let mut log_likelihood = 0.0;
     fitted.work.fill(ZERO);
     weights.fill(ZERO);

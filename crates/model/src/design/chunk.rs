@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 use pairfit_numeric::cholesky::Layout;
-use pairfit_numeric::elementary::ln;
 use pairfit_numeric::vector::{add_scaled, dot};
 
 use super::{Design, Index, Value};
@@ -16,6 +15,19 @@ pub(crate) struct Chunk<'a> {
     pub cells: Range<usize>,
     /// The multipliers of those slots that do not store one for each cell.
     computed: Vec<Lane>,
+}
+
+/// Two parameters that meet in a cell.
+pub(crate) struct Link {
+    /// The cell's place in the chunk.
+    pub cell: usize,
+    pub parameters: [usize; 2],
+    /// The packed place of their predictors.
+    pub predictors: usize,
+    /// The product of their multipliers.
+    pub product: f64,
+    /// What the cell adds to their entry of XᵀWX.
+    pub entry: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -91,15 +103,40 @@ impl<'a> Chunk<'a> {
         add_cross_product(self, weights, layout, sum);
     }
 
-    /// Σ ln(1 - ρ²) over the cells' links between parameters, where ρ is a link's entry in XᵀWX once that is scaled to a
-    /// unit diagonal. `inverse` is one over the diagonal.
-    pub fn ln_link_determinants(&self, weights: &[Lane], inverse: &[f64]) -> f64 {
-        ln_link_determinants(self, weights, inverse)
+    /// out += XΣXᵀ, cell by cell.
+    pub fn propagate(&self, covariance: &impl Fn(usize, usize) -> f64, out: &mut [Lane]) {
+        propagate(self, covariance, out);
     }
 
-    /// out += XΣXᵀ, cell by cell.
-    pub fn propagate(&self, covariance: &[f64], layout: &Layout, out: &mut [Lane]) {
-        propagate(self, covariance, layout, out);
+    /// Calls `visit` for each two slots that can both hold a parameter with a variance, once for each cell.
+    #[inline(always)]
+    pub fn for_each_link(&self, weights: &[Lane], variances: &[f64], mut visit: impl FnMut(Link)) {
+        let varies = |slot: &SlotView<'_>| !matches!(slot.indices, Indices::Fixed(j) if variances[j] == 0.0);
+        for s in 0..self.design.slots.len() {
+            for t in 0..s {
+                let (a, b) = (self.slot(s), self.slot(t));
+                let predictors = packed(a.predictor, b.predictor);
+                let Some(weight) = weights.get(predictors).filter(|_| varies(&a) && varies(&b)) else {
+                    continue;
+                };
+                for_each_pair(
+                    a.indices,
+                    b.indices,
+                    self.cells.len(),
+                    #[inline(always)]
+                    |cell, i, j| {
+                        let product = if i == j { 0.0 } else { a.values[cell] * b.values[cell] };
+                        visit(Link {
+                            cell,
+                            parameters: [i, j],
+                            predictors,
+                            product,
+                            entry: weight[cell] * product,
+                        });
+                    },
+                );
+            }
+        }
     }
 }
 
@@ -207,34 +244,15 @@ fn scatter(indices: &[u32], values: &Lane, stride: usize, sum: &mut [f64]) {
 }
 
 #[multiversion(targets = "simd")]
-fn propagate(chunk: &Chunk<'_>, covariance: &[f64], layout: &Layout, out: &mut [Lane]) {
+fn propagate<F: Fn(usize, usize) -> f64>(chunk: &Chunk<'_>, covariance: &F, out: &mut [Lane]) {
     for s in 0..chunk.design.slots.len() {
         for t in 0..=s {
             let (a, b) = (chunk.slot(s), chunk.slot(t));
             let orders = if s != t && a.predictor == b.predictor { 2.0 } else { 1.0 };
             let out = &mut out[packed(a.predictor, b.predictor)];
             for_each_pair(a.indices, b.indices, chunk.cells.len(), |r, i, j| {
-                out[r] += orders * a.values[r] * b.values[r] * covariance[layout.place(i, j)];
+                out[r] += orders * a.values[r] * b.values[r] * covariance(i, j);
             });
         }
     }
-}
-
-#[multiversion(targets = "simd")]
-fn ln_link_determinants(chunk: &Chunk<'_>, weights: &[Lane], inverse: &[f64]) -> f64 {
-    let mut product = [1.0; LANES];
-    for s in 0..chunk.design.slots.len() {
-        for t in 0..s {
-            let (a, b) = (chunk.slot(s), chunk.slot(t));
-            let weight = &weights[packed(a.predictor, b.predictor)];
-            for_each_pair(a.indices, b.indices, chunk.cells.len(), |r, i, j| {
-                let square = (weight[r] * a.values[r] * b.values[r]).powi(2) * inverse[i] * inverse[j];
-                product[r] *= if i == j { 1.0 } else { 1.0 - square };
-            });
-        }
-    }
-    for product in &mut product {
-        *product = ln(*product);
-    }
-    dot(&product, &[1.0; LANES])
 }

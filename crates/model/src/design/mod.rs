@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use pairfit_numeric::cholesky::Layout;
 use pairfit_numeric::passes;
 
-pub(crate) use chunk::Chunk;
+pub(crate) use chunk::{Chunk, Link};
 pub use coding::Coding;
 pub use roles::{Block, Role};
 
@@ -251,10 +251,10 @@ impl Design {
         self.pass(self.parameters, None, || (), add)
     }
 
-    /// XΣXᵀ for each cell: the covariance of its predictors, when θ has covariance Σ in the given layout.
-    pub(crate) fn propagate(&self, covariance: &[f64], layout: &Layout) -> PerCell {
+    /// XΣXᵀ for each cell: the covariance of its predictors, when Σ is that of θ.
+    pub(crate) fn propagate(&self, covariance: impl Fn(usize, usize) -> f64 + Sync) -> PerCell {
         let mut out = PerCell::zeros(self.cells, triangle(self.predictors));
-        self.pass(0, Some(&mut out), || (), |(), chunk, out, _| chunk.propagate(covariance, layout, out));
+        self.pass(0, Some(&mut out), || (), |(), chunk, out, _| chunk.propagate(&covariance, out));
         out
     }
 

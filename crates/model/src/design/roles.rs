@@ -51,6 +51,11 @@ impl Role {
         matches!(self, Self::PlayerEffects | Self::JudgeEffects)
     }
 
+    /// The name of the spread that a term's parameters have when they share a normal distribution.
+    pub fn spread_name(self, term: &str) -> &str {
+        if self.is_in_player() { "player" } else { term }
+    }
+
     /// Whether the term is a fixed part of ability, other than `player`.
     pub fn is_fixed_term(self) -> bool {
         matches!(self, Self::PlayerInteraction | Self::OwnEffects | Self::Covariate)

@@ -8,8 +8,8 @@ use pairfit_contests::Result;
 use super::{moments, worth};
 use crate::Model;
 use crate::estimator::Estimate;
-use crate::inference::{Covariance, Rows};
-use crate::lanes::{packed, triangle};
+use crate::inference::Covariance;
+use crate::lanes::packed;
 use crate::likelihood::Curvature;
 
 /// How one cell's results differ from the fit.
@@ -130,9 +130,7 @@ pub fn residuals(model: &Model<'_>, theta: &[f64]) -> Vec<Residual> {
 pub fn leverages(model: &Model<'_>, fit: &Estimate) -> Result<Vec<f64>> {
     let (design, weights) = (&model.coding.design, &fit.optimum.at.weights);
     let (covariance, k) = (Covariance::model(model, fit)?.without_drift(), design.predictors);
-    let rows: Rows = (0..design.cells).flat_map(|r| (0..k).map(move |a| design.row(r, a))).collect();
-    let trace = |(r, m): (usize, &[f64])| {
-        (0..k).flat_map(|a| (0..k).map(move |b| packed(a, b))).map(|ab| m[ab] * weights.at(r, ab)).sum()
-    };
-    Ok(covariance.within(&rows, k, design.parameters).chunks(triangle(k)).enumerate().map(trace).collect())
+    let m = design.propagate(|i, j| covariance.entry(i, j));
+    let pairs = || (0..k).flat_map(|a| (0..k).map(move |b| packed(a, b)));
+    Ok((0..design.cells).map(|r| pairs().map(|ab| m.at(r, ab) * weights.at(r, ab)).sum()).collect())
 }

@@ -94,13 +94,31 @@ fn step_from(
     let design = likelihood.design;
     let at = likelihood.evaluate(&theta, Curvature::Expected);
     let information = Information::new(design, &at.weights, penalty);
-    let covariances = design.propagate(&information.invert(&information.factorise(layout)?), layout);
+    let inverse = information.invert(&information.factorise(layout)?);
+    let covariances = design.propagate(|i, j| inverse[layout.place(i, j)]);
 
-    // The added contests add curvature too; a step that ignored it would overshoot where leverage is high.
-    let mut weights = PerCell::zeros(design.cells, at.weights.width());
+    let (adjustment, weights) = adjustment(likelihood, &theta, &at.weights, &covariances);
+    let mut gradient = penalty.gradient(&theta, &at.score);
+    (0..theta.len()).filter(|&j| penalty.is_free(j)).for_each(|j| gradient[j] += adjustment[j]);
+    let mut step = gradient.clone();
+    Information::new(design, &weights, penalty).factorise(layout)?.solve(&mut step);
+    let distance = dot(&step, &gradient);
+    distance.is_finite().then_some(Step { theta, at, step, distance })
+}
+
+/// What is added to the score at θ, given each cell's information and the covariance of its predictors. Also returns
+/// the information with the added contests; a step that ignored them would overshoot where leverage is high.
+pub(crate) fn adjustment(
+    likelihood: &Likelihood<'_>,
+    theta: &[f64],
+    information: &PerCell,
+    covariances: &PerCell,
+) -> (Vec<f64>, PerCell) {
+    let design = likelihood.design;
+    let mut weights = PerCell::zeros(design.cells, information.width());
     let adjustment =
-        likelihood.pass(&theta, theta.len(), Some(&mut weights), |fitted, chunk, weights, sum| {
-            let (m, w) = (covariances.chunk(chunk.number()), at.weights.chunk(chunk.number()));
+        likelihood.pass(theta, theta.len(), Some(&mut weights), |fitted, chunk, weights, sum| {
+            let (m, w) = (covariances.chunk(chunk.number()), information.chunk(chunk.number()));
             let pairs = || {
                 (0..design.predictors).flat_map(|a| (0..design.predictors).map(move |b| (a, b, packed(a, b))))
             };
@@ -125,10 +143,5 @@ fn step_from(
                 (0..LANES).for_each(|r| out[r] = w[r] * (1.0 + leverage[r] / fitted.sizes[r].max(1e-300)));
             }
         });
-    let mut gradient = penalty.gradient(&theta, &at.score);
-    (0..theta.len()).filter(|&j| penalty.is_free(j)).for_each(|j| gradient[j] += adjustment[j]);
-    let mut step = gradient.clone();
-    Information::new(design, &weights, penalty).factorise(layout)?.solve(&mut step);
-    let distance = dot(&step, &gradient);
-    distance.is_finite().then_some(Step { theta, at, step, distance })
+    (adjustment, weights)
 }

@@ -16,6 +16,7 @@ use pairfit_contests::{Error, Note, Result};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
+pub(crate) use bias_reduced::adjustment;
 pub use hybrid::{Dependent, SIGMA2_MAX, check_dependence, dependent};
 pub use plan::Plan;
 
@@ -115,6 +116,11 @@ impl Estimate {
         (0..self.optimum.theta.len()).filter(|&j| self.penalty.is_pinned(j)).collect()
     }
 
+    /// The number of the others.
+    pub(crate) fn unpinned(&self) -> usize {
+        (0..self.optimum.theta.len()).filter(|&j| !self.penalty.is_pinned(j)).count()
+    }
+
     fn new(method: Method, optimum: Optimum, penalty: Penalty) -> Self {
         Self {
             method,
@@ -144,9 +150,32 @@ pub fn estimate(model: &Model<'_>, choices: &Choices) -> Result<Estimate> {
     estimate_from(model, choices, None)
 }
 
+/// A fit with shrunk abilities and a weak prior on the shape of the tie curve, if the contests are too few to
+/// estimate that shape freely. Free abilities then bend to explain single ties, and the information overstates what
+/// is known of every parameter.
+pub fn steadier(model: &Model<'_>, choices: &Choices, fit: &Estimate) -> Result<Option<Estimate>> {
+    const ENOUGH_EACH: f64 = 100.0;
+    const MOST_CELLS: usize = 50_000;
+    let suits = model.has(|role| role == Role::TieShape)
+        && !model.has(|role| role == Role::PlayerInteraction)
+        && fit.method != Method::Pql
+        && choices.prior_sd.is_none();
+    let few = model.frame.contests.total() < ENOUGH_EACH * fit.unpinned() as f64;
+    if !suits || !few || model.coding.design.cells > MOST_CELLS {
+        return Ok(None);
+    }
+    let choices = Choices { method: model.has(Role::is_in_player).then_some(Method::Shrunk), ..*choices };
+    let fitted = follow(model, &choices, Plan::new(model, &choices)?.with_shape_prior(model), None);
+    model.monitor.check().map(|()| fitted.ok())
+}
+
 /// The same, from the estimates for similar data.
 pub fn estimate_from(model: &Model<'_>, choices: &Choices, start: Option<&[f64]>) -> Result<Estimate> {
-    let mut plan = Plan::new(model, choices)?;
+    follow(model, choices, Plan::new(model, choices)?, start)
+}
+
+/// Fits by a plan, which grows more cautious each time that the fit does not settle.
+fn follow(model: &Model<'_>, choices: &Choices, mut plan: Plan, start: Option<&[f64]>) -> Result<Estimate> {
     loop {
         let mut fitter = Fitter::new(model, &plan, start);
         let fitted = own_effects::with_priors(&mut fitter, |fitter, penalty| {

@@ -174,6 +174,12 @@ impl Plan {
         Ok(Self { method, penalty, components, own_priors, adjusted, cautious: false, notes })
     }
 
+    /// The same plan, with a weak prior that draws the tie curve towards Davidson's.
+    pub(super) fn with_shape_prior(mut self, model: &Model<'_>) -> Self {
+        self.penalty.shrink(model.coding.parameters(|role| role == Role::TieShape), MODIFIER_PRIOR_SD);
+        self
+    }
+
     /// After a fit that did not settle, gives weak priors to the modifiers that were `runaways`, or else to every
     /// modifier, or else to every term. Returns the error if none of that is left to do.
     pub(super) fn restrain(
@@ -214,9 +220,10 @@ impl Plan {
             Some(Method::BiasReduced) => Err(error.help("leave out --method, or simplify the formula")),
             Some(Method::Hybrid) => Err(error),
             _ if self.cautious && model.has(Role::is_modifier) => Err(error.help(
-"even a prior does not hold the discrimination, tie formula or tie shape in place: leave it out, and check that \
- counts and weights stand for independent contests")),
-_ if self.cautious => Err(error),
+                "even a prior does not hold the discrimination, tie formula or tie shape in place: leave it out, \
+                 and check that counts and weights stand for independent contests",
+            )),
+            _ if self.cautious => Err(error),
             _ => Self::with_priors_throughout(model, choices).map(|plan| *self = plan),
         }
     }

@@ -32,6 +32,16 @@ pub struct Forecast {
     pub chances: Vec<Chance>,
 }
 
+impl Forecast {
+    /// Takes the intervals of another forecast, stretched if need be to hold this one's chances.
+    pub(super) fn borrow_intervals(&mut self, other: &Self) {
+        for (own, other) in self.chances.iter_mut().zip(&other.chances) {
+            own.lower = other.lower.map(|end| end.min(own.probability));
+            own.upper = other.upper.map(|end| end.max(own.probability));
+        }
+    }
+}
+
 /// The sets of levels that are forecast: each level in turn and, if those are grades, any loss and any win.
 pub fn events(levels: usize) -> Vec<Range<usize>> {
     let sides = [0..levels / 2, levels.div_ceil(2)..levels].into_iter().filter(|_| levels > 3);

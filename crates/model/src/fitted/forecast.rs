@@ -104,9 +104,18 @@ impl Fitted {
         let is_dropped = |&j: &usize| matches!(matched.origins[j], Origin::Fitted(k, _) if self.is_pinned(k));
         let acts = |&j: &usize| largest(&coding.design.apply(&coding.design.unit(j)).column(0)) > 0.0;
         let dropped = coding.parameters(|role| role == Role::Covariate).filter(is_dropped).filter(acts);
+        let mut cells: Vec<_> =
+            starts.flat_map_iter(|start| chunk(start..contests.cells().min(start + LANES))).collect();
+        if let Some(steadier) = self.steadier.as_ref().filter(|_| level.is_some()) {
+            for pair in cells.iter_mut().zip(steadier.forecast(frame, level)?.cells) {
+                if let (Ok(own), Ok(other)) = pair {
+                    own.borrow_intervals(&other);
+                }
+            }
+        }
         Ok(Forecasts {
             dropped: dropped.map(|j| coding.block_of(j).label(frame, j).to_owned()).collect(),
-            cells: starts.flat_map_iter(|start| chunk(start..contests.cells().min(start + LANES))).collect(),
+            cells,
             newcomers: (0..places.len()).filter(|&i| places[i].is_none()).collect(),
             across_groups: (0..contests.cells())
                 .filter(|&r| pair(r).is_some_and(|(i, j)| !self.have_met(i, j)))
@@ -137,6 +146,11 @@ impl Fitted {
             let covariances = self.covariances(covariance, &rows, centre.len());
             self.forecaster(&*family, Some(level)).chunk(&centre, &covariances, pairs.len())
         };
-        Ok(pairs.par_chunks(LANES).flat_map_iter(chunk).collect())
+        let mut forecasts: Vec<Forecast> = pairs.par_chunks(LANES).flat_map_iter(chunk).collect();
+        if let Some(steadier) = &self.steadier {
+            let others = steadier.meetings(abilities, pairs, level)?;
+            forecasts.iter_mut().zip(&others).for_each(|(own, other)| own.borrow_intervals(other));
+        }
+        Ok(forecasts)
     }
 }

@@ -35,8 +35,8 @@ pub struct Matched {
 
 impl Fitted {
     /// The standard deviation of a term's parameters as coefficients, if they share a normal distribution.
-    pub fn spread_of(&self, part: &Part) -> Option<f64> {
-        let name = if part.role.is_in_player() { "player" } else { &part.name };
+    fn spread_of(&self, part: &Part) -> Option<f64> {
+        let name = part.role.spread_name(&part.name);
         let spread =
             self.spreads.iter().find(|spread| spread.name == name && self.integrated.contains(&part.role))?;
         Some(spread.sd / self.scale[part.parameters.clone()].first().unwrap_or(&1.0))

@@ -22,7 +22,7 @@ pub use nested::{Test, TestKind};
 use crate::design::{Block, Role};
 use crate::estimator::{Estimate, Spread};
 use crate::family::Link;
-use crate::inference::{Covariance, Deviance, Loadings, References, Stored};
+use crate::inference::{Covariance, Deviance, Loadings, Pivot, References, Stored};
 use crate::{Model, Ties};
 
 /// The parameters of one term.
@@ -86,6 +86,11 @@ pub struct Fitted {
     pub abilities: Option<Loadings>,
     /// The distributions that intervals come from.
     pub references: References,
+    /// The parameters whose intervals are not symmetric about their estimates, in order.
+    #[serde(default)]
+    pub pivots: Vec<Pivot>,
+    /// A [steadier](crate::estimator::steadier) fit, if the intervals of abilities and chances come from one.
+    pub steadier: Option<Box<Fitted>>,
     /// What tests need.
     pub evidence: Evidence,
     covariance: Option<Stored>,
@@ -175,6 +180,8 @@ impl Fitted {
             sigma2: dependent.map(|(_, sigma2)| sigma2),
             abilities: Loadings::new(model),
             references: errors.references,
+            pivots: Vec::new(),
+            steadier: None,
             evidence,
             covariance: errors.covariance.map(|covariance| Stored::new(covariance, model, estimate)),
             restored: OnceLock::new(),
@@ -243,6 +250,12 @@ impl Fitted {
             && self.parts.iter().all(labelled)
             && ties().map(|part| part.parameters.len()).sum::<usize>() + 1 == self.family().predictors()
             && self.scale.len() == order
+            && self.pivots.iter().all(Pivot::is_sound)
+            && self.steadier.iter().all(|other| {
+                other.is_sound()
+                    && (other.ties, &other.credit, &other.parts) == (self.ties, &self.credit, &self.parts)
+                    && other.theta.len() == order
+            })
             && self.pinned.is_sorted()
             && self.pinned.iter().all(|&j| j < order)
             && self.abilities.iter().all(|abilities| abilities.is_sound(players, order))

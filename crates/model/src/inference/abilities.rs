@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::covariance::singular;
 use super::{Covariance, Rows};
 use crate::Model;
+use crate::graph::group_means;
 
 /// Each player's ability as a linear function of θ.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,10 +81,7 @@ impl Loadings {
 
     /// The mean of one number for each player, group by group.
     pub fn means(&self, values: &[f64]) -> Vec<f64> {
-        let sizes = self.sizes();
-        let mut means = vec![0.0; sizes.len()];
-        values.iter().enumerate().for_each(|(i, value)| means[self.group(i)] += value);
-        means.iter().zip(sizes).map(|(sum, size)| sum / size.max(1) as f64).collect()
+        group_means(&self.groups, &self.sizes(), values)
     }
 
     /// Abilities that sum to zero in each group.

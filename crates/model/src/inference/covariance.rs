@@ -8,13 +8,15 @@ use pairfit_numeric::cholesky::{Cholesky, Layout};
 use pairfit_numeric::vector::{add_scaled, dot};
 use rayon::prelude::*;
 
-use super::sampled::Sampled;
+use super::sampled::{MOST_COVARIATES, Sampled};
 use super::{Drift, Rows};
 use crate::Model;
 use crate::estimator::Estimate;
 use crate::lanes::triangle;
 use crate::solve::{Information, Penalty, direct_layout};
 
+/// The costliest inverse that is taken where sampling can stand in: that of about 6,000 players who all could have met.
+const INVERSE_COST: f64 = 7.6e10;
 /// Right-hand sides that are solved for at once.
 const BATCH: usize = 32;
 
@@ -80,7 +82,9 @@ impl Covariance {
     pub fn model(model: &Model<'_>, estimate: &Estimate) -> Result<Self> {
         let design = &model.coding.design;
         let information = Information::new(design, &estimate.optimum.at.weights, &estimate.penalty);
-        let form = match direct_layout(design) {
+        let covariates = model.coding.parameters(|role| !role.is_per_player()).count();
+        let is_worth = |layout: &&Layout| layout.cost() <= INVERSE_COST || covariates > MOST_COVARIATES;
+        let form = match direct_layout(design).filter(is_worth) {
             None => Form::Sampled(Sampled::new(model, &information)?),
             Some(layout) => {
                 Form::inverse(information.factorise(layout).ok_or_else(singular)?, estimate.pinned())
@@ -108,12 +112,17 @@ impl Covariance {
         Self { drift: Drift::default(), ..self.clone() }
     }
 
+    /// Every entry of that, as a square.
+    pub(super) fn whole(&self, order: usize) -> Vec<f64> {
+        self.without_drift().matrix(&(0..order).map(|j| [(j, 1.0)]).collect(), order)
+    }
+
     /// Σ (J + P) Σ, where this is Σ, J is the covariance of the score and P is the precision of any prior.
     pub(crate) fn sandwich(&self, penalty: &Penalty, score: impl Fn(usize, usize) -> f64) -> Self {
         let order = penalty.precision.len();
         let prior =
             |i: usize, j: usize| if i != j || penalty.is_pinned(j) { 0.0 } else { penalty.precision[j] };
-        let bread = self.without_drift().matrix(&(0..order).map(|j| [(j, 1.0)]).collect(), order);
+        let bread = self.whole(order);
         let bread = MatRef::from_column_major_slice(&bread, order, order);
         let half = product(bread, Mat::from_fn(order, order, |i, j| score(i, j) + prior(i, j)).as_ref());
         let whole = product(half.as_ref(), bread);

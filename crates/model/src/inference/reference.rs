@@ -13,11 +13,13 @@ pub struct Reference {
     pub widening: f64,
     /// The most that the true standard error can be, as a multiple of the estimate, if it is bounded.
     pub ceiling: Option<f64>,
+    /// What intervals alone are divided by, for a standard error that is known to be too large.
+    pub narrowing: Option<f64>,
 }
 
 impl Reference {
     /// The standard normal.
-    pub const NORMAL: Self = Self { df: None, widening: 1.0, ceiling: None };
+    pub const NORMAL: Self = Self { df: None, widening: 1.0, ceiling: None, narrowing: None };
 
     fn t(self) -> Option<StudentsT> {
         self.df.filter(|&df| df < 1e5).and_then(|df| StudentsT::new(0.0, 1.0, df).ok())
@@ -25,7 +27,7 @@ impl Reference {
 
     /// The standard errors on each side of an estimate in an interval of the given coverage.
     pub fn multiplier(self, level: f64) -> f64 {
-        self.beyond(1.0 - level)
+        self.beyond(1.0 - level) / self.narrowing.unwrap_or(1.0)
     }
 
     /// The standard errors by which an estimate is wrong, either way, with the given chance.
@@ -41,7 +43,7 @@ impl Reference {
         if other == Self::NORMAL {
             self
         } else {
-            Self { df, widening: self.widening.max(other.widening), ceiling: None }
+            Self { df, widening: self.widening.max(other.widening), ..Self::NORMAL }
         }
     }
 

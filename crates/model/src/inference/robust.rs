@@ -82,7 +82,7 @@ pub fn few_clusters(contests: &Contests, groups: &Grouping) -> Option<Reference>
     (effective < FEW_CLUSTERS - 1e-9).then_some(Reference {
         df: Some(effective - 1.0),
         widening,
-        ceiling: None,
+        ..Reference::NORMAL
     })
 }
 

@@ -15,20 +15,18 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::covariance::singular;
+use super::modes::{Modes, WORK, solve};
 use crate::Model;
 use crate::design::Role;
-use crate::graph::Forest;
+use crate::graph::{Forest, group_means};
 use crate::lanes::{LANES, packed};
 use crate::replicates::random;
-use crate::solve::{Information, Solver};
+use crate::solve::Information;
 
-const MOST_COVARIATES: usize = 200;
+/// Each takes a solve of its own.
+pub(super) const MOST_COVARIATES: usize = 200;
 /// Draws go on until every standard error is within this share of its value, at three standard deviations.
 const ERROR: f64 = 0.04;
-/// The cells that the solves of each stage may visit between them, for each of their iterations.
-const WORK: usize = 1_000_000_000;
-/// The most numbers that the modes may hold, unless that would leave very few modes.
-const MODE_SPACE: usize = 50_000_000;
 
 /// Σ = diag(own) + the modes' share + Σ_k columns_k loadings_kᵀ, for contrasts within groups.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,15 +37,6 @@ pub(super) struct Sampled {
     columns: Vec<Vec<f64>>,
     /// B C⁻¹, where C is the covariates' own block of Σ.
     loadings: Vec<Vec<f64>>,
-}
-
-/// The columns of L, with LᵀSL = I. Groups that never meet are independent, so one vector holds a mode of each.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Modes {
-    /// The group of each parameter.
-    group: Vec<u32>,
-    groups: usize,
-    vectors: Vec<Vec<f64>>,
 }
 
 impl Sampled {
@@ -103,10 +92,8 @@ impl Sampled {
 
     /// Whether what was read from a file can be the covariance of `order` parameters.
     pub fn is_sound(&self, order: usize) -> bool {
-        let (Modes { group, groups, vectors }, own) = (&self.modes, [&self.own].into_iter());
-        own.chain(&self.columns).chain(&self.loadings).chain(vectors).all(|vector| vector.len() == order)
-            && (group.len() == order && *groups <= order)
-            && group.iter().all(|&g| (g as usize) < *groups)
+        let mut vectors = [&self.own].into_iter().chain(&self.columns).chain(&self.loadings);
+        vectors.all(|vector| vector.len() == order) && self.modes.is_sound(order)
     }
 
     pub fn entry(&self, i: usize, j: usize) -> f64 {
@@ -123,101 +110,6 @@ impl Sampled {
             .zip(&self.loadings)
             .for_each(|(column, loading)| add_scaled(&mut out, dot(loading, v), column));
         out
-    }
-}
-
-fn solve(model: &Model<'_>, information: &Information<'_>, side: &[f64], tolerance: f64) -> Result<Vec<f64>> {
-    let x = Solver::Iterative.solve(information, side, tolerance);
-    model.monitor.step();
-    model.monitor.check()?;
-    x.ok_or_else(singular)
-}
-
-fn product(information: &Information<'_>, x: &[f64]) -> Vec<f64> {
-    let mut out = vec![0.0; x.len()];
-    information.apply(x, &mut out);
-    out
-}
-
-impl Modes {
-    /// Finds modes until several in a row add little to any variance. Also returns the diagonal of LLᵀS.
-    fn find(model: &Model<'_>, information: &Information<'_>) -> Result<(Self, Vec<f64>)> {
-        let (p, diagonal, mut rng) = (information.size(), information.diagonal(), random(0, 0, 0));
-        let mut group = vec![0; p];
-        for j in model.coding.parameters(Role::is_per_player) {
-            group[j] = model.forest.group[model.coding.block_of(j).player(j)];
-        }
-        let mut modes = Self { group, groups: model.forest.sizes.len(), vectors: Vec::new() };
-        let most = (WORK / information.design.cells).min(MODE_SPACE / p).clamp(24, 200);
-        let (mut overlap, mut explained, mut idle) = (vec![0.0; p], vec![1.0; p], 0);
-        // The first mode is each group's mean, which contrasts leave out.
-        let mut side = vec![1.0; p];
-        while idle < 4 && modes.vectors.len() < most {
-            information.penalty.clear_pinned(&mut side);
-            let known = modes.dots(&side, &modes.times(&side));
-            let mut mode = modes.solve_rest(model, information, &side, 1e-6)?;
-            let repeated = modes.times(&product(information, &mode));
-            add_scaled(&mut mode, -1.0, &repeated);
-            let image = product(information, &mode);
-            let (squares, mut gain) = (modes.dots(&mode, &image), 0f64);
-            for (j, &g) in modes.group.iter().enumerate() {
-                // A small group runs out of modes, and then has only rounding left.
-                let square = squares[g as usize];
-                let scale = if square > 1e-12 * known[g as usize] { square.sqrt().recip() } else { 0.0 };
-                mode[j] *= scale;
-                overlap[j] += mode[j] * image[j] * scale;
-                let share = mode[j] * mode[j] * diagonal[j];
-                explained[j] += share;
-                gain = gain.max(share / explained[j]);
-                // Noise lets in modes that the last one has nothing of.
-                let noise = (diagonal[j] / model.forest.sizes[g as usize] as f64).sqrt();
-                side[j] = diagonal[j] * mode[j] + noise * rng.random_range(-0.3..0.3);
-            }
-            idle = if gain < 0.01 { idle + 1 } else { 0 };
-            modes.vectors.push(mode);
-        }
-        Ok((modes, overlap))
-    }
-
-    /// aᵀb within each group.
-    fn dots(&self, a: &[f64], b: &[f64]) -> Vec<f64> {
-        if self.groups == 1 {
-            return vec![dot(a, b)];
-        }
-        let mut sums = vec![0.0; self.groups];
-        self.group.iter().zip(a).zip(b).for_each(|((&g, a), b)| sums[g as usize] += a * b);
-        sums
-    }
-
-    fn entry(&self, i: usize, j: usize) -> f64 {
-        if self.group[i] == self.group[j] {
-            self.vectors.iter().map(|mode| mode[i] * mode[j]).sum()
-        } else {
-            0.0
-        }
-    }
-
-    /// LLᵀv.
-    fn times(&self, v: &[f64]) -> Vec<f64> {
-        let mut out = vec![0.0; v.len()];
-        for mode in &self.vectors {
-            let sums = self.dots(mode, v);
-            out.iter_mut().zip(mode).zip(&self.group).for_each(|((out, x), &g)| *out += x * sums[g as usize]);
-        }
-        out
-    }
-
-    /// (S⁻¹ - LLᵀ) side. Without the modes the solve is quicker.
-    fn solve_rest(
-        &self,
-        model: &Model<'_>,
-        information: &Information<'_>,
-        side: &[f64],
-        tolerance: f64,
-    ) -> Result<Vec<f64>> {
-        let mut rest = side.to_vec();
-        add_scaled(&mut rest, -1.0, &product(information, &self.times(side)));
-        solve(model, information, &rest, tolerance)
     }
 }
 
@@ -281,7 +173,7 @@ fn remainder(
 
 /// Turns the players' variances about their group's mean into those that give them when taken as independent.
 fn allow_for_centring(forest: &Forest, variances: &mut [f64]) {
-    let means = forest.means(variances);
+    let means = group_means(&forest.group, &forest.sizes, variances);
     for (variance, &g) in variances.iter_mut().zip(&forest.group) {
         let (n, mean) = (forest.sizes[g as usize] as f64, means[g as usize]);
         *variance = if n > 2.0 { (*variance - mean / (n - 1.0)) / (1.0 - 2.0 / n) } else { 2.0 * mean };

@@ -153,6 +153,7 @@ pub fn few_players(
         df: Some(left.min(3.0 * effective_players(&model.frame.contests)) / w.sqrt()),
         widening: 1.0 + ((contrasts / left).sqrt() - 1.0) * w.sqrt(),
         ceiling: Some((1.0 - w + w * 0.5 / sigma2).sqrt()),
+        narrowing: None,
     };
     Some(if sigma2 > 0.0 && w > 1e-9 { few } else { Reference::NORMAL })
 }

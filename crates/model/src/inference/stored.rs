@@ -61,9 +61,7 @@ impl Stored {
                 StoredForm::Precision { triangle: (0..design.parameters).map(column).collect(), dense }
             }
             _ => {
-                let own = covariance.without_drift();
-                let order = design.parameters;
-                let matrix = own.matrix(&(0..order).map(|j| [(j, 1.0)]).collect(), order);
+                let (order, matrix) = (design.parameters, covariance.whole(design.parameters));
                 StoredForm::Entries((0..order).flat_map(|i| matrix[i * order..][..=i].to_vec()).collect())
             }
         };

@@ -8,7 +8,7 @@ use pairfit_numeric::LinearOperator;
 use pairfit_numeric::cholesky::{Cholesky, Layout};
 
 use super::Penalty;
-use crate::design::Design;
+use crate::design::{Design, Index, Slot};
 use crate::lanes::{Lane, PerCell, ZERO, add_product, packed};
 
 /// XᵀWX + P, with the rows and columns of pinned parameters replaced by those of the identity.
@@ -67,23 +67,6 @@ impl<'a> Information<'a> {
                 .collect()
         })
     }
-
-    /// ln det, counting each cell's links between parameters as if they formed no cycle (Bethe's approximation).
-    /// It is close on the well-mixed schedules whose factor is too large to hold.
-    pub(crate) fn approximate_ln_determinant(&self) -> f64 {
-        let diagonal = self.diagonal();
-        let inverse = |(j, entry): (usize, &f64)| if self.penalty.is_pinned(j) { 0.0 } else { entry.recip() };
-        let inverse: Vec<f64> = diagonal.iter().enumerate().map(inverse).collect();
-        let links = self.design.pass(
-            1,
-            None,
-            || (),
-            |(), chunk, _, sum| {
-                sum[0] += chunk.ln_link_determinants(self.weights.chunk(chunk.number()), &inverse);
-            },
-        );
-        links[0] + diagonal.iter().map(|entry| entry.ln()).sum::<f64>()
-    }
 }
 
 #[multiversion(targets = "simd")]
@@ -91,7 +74,9 @@ fn weigh(weights: &[Lane], v: &[Lane], out: &mut [Lane]) {
     for (a, out) in out.iter_mut().enumerate() {
         *out = ZERO;
         for (b, v) in v.iter().enumerate() {
-            add_product(out, &weights[packed(a, b)], v);
+            if let Some(weight) = weights.get(packed(a, b)) {
+                add_product(out, weight, v);
+            }
         }
     }
 }
@@ -103,8 +88,10 @@ impl LinearOperator for Information<'_> {
     }
 
     fn apply(&self, x: &[f64], out: &mut [f64]) {
-        let bare =
-            self.design.sides().filter(|_| self.design.slots.len() == 2 && self.design.predictors == 1);
+        let is_held =
+            |slot: &&Slot| matches!(slot.index, Index::Fixed(j) if self.penalty.is_pinned(j as usize));
+        let moving = self.design.slots.iter().filter(|slot| !is_held(slot));
+        let bare = self.design.sides().filter(|_| moving.map(|slot| slot.predictor).eq([0, 0]));
         for (x, out) in x.chunks(self.size()).zip(out.chunks_mut(self.size())) {
             let scratch = || (self.design.lanes(), self.design.lanes());
             let product =

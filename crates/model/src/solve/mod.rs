@@ -1,11 +1,13 @@
 //! One damped Newton loop, and the linear algebra under it.
 
+mod beliefs;
 mod coarse;
 mod information;
 mod newton;
 mod penalty;
 mod solver;
 
+pub(crate) use beliefs::Marginals;
 pub(crate) use coarse::Coarse;
 pub use information::Information;
 pub use newton::{Optimum, maximise};

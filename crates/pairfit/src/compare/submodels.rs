@@ -5,12 +5,11 @@ use pairfit_model::Model;
 use pairfit_model::design::Role;
 use pairfit_model::estimator::{Method, Plan};
 use pairfit_model::fitted::Fitted;
-use pairfit_model::inference::Deviance;
 use rayon::prelude::*;
 
-use crate::Spec;
 use crate::data::Quiet;
 use crate::fit::analysis::Analysis;
+use crate::{Spec, Ties};
 
 /// What can be left out of a model.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,6 +97,11 @@ impl<'a> Submodels<'a> {
         }
         let (frame, quiet, mut spec) =
             (self.frame.with_terms(terms, effects), Quiet(self.monitor), self.spec.clone());
+        // Without an advantage, the peak of ties has nowhere to move.
+        let mut variables = frame.terms.iter().flat_map(|term| &term.variables);
+        if spec.ties == Some(Ties::Generalized) && !variables.any(|&v| frame.variables[v].name == "first") {
+            spec.ties = Some(Ties::TwoParameter);
+        }
         let model = Model::new(&frame, spec.structure(), &quiet)?;
         let shrinkable = model.has(|role| role.is_in_player() || role == Role::PlayerEffects);
         spec.prior_sd = spec.prior_sd.filter(|_| shrinkable);
@@ -106,8 +110,7 @@ impl<'a> Submodels<'a> {
             Method::Ep | Method::Laplace | Method::Pql => model.has(Role::is_random),
             _ => true,
         });
-        let analysis = Analysis::new(&model, &spec, None)?;
-        Ok(analysis.fitted(&Deviance::new(&model, &analysis.estimate)?))
+        Ok(Analysis::new(&model, &spec, None)?.fitted()?.0)
     }
 }
 

@@ -6,7 +6,7 @@ use pairfit_contests::{Error, Note, Result};
 use pairfit_data::Dataset;
 use pairfit_model::design::Role;
 use pairfit_model::diagnostics::{adequacy, split_half, triads};
-use pairfit_model::inference::{Deviance, Loadings};
+use pairfit_model::inference::Loadings;
 use pairfit_model::replicates::quantile;
 use pairfit_model::{Model, Structure};
 use pairfit_numeric::vector::mean_and_variance;
@@ -122,7 +122,7 @@ impl Fit {
 
     fn with_own<T>(&self, data: &Data, then: impl FnOnce(&Dataset, &Analysis<'_>) -> Result<T>) -> Result<T> {
         by_row(&self.memory.complete(data), self.spec(), |dataset, analysis| {
-            let again = analysis.fitted(&Deviance::new(analysis.model, &analysis.estimate)?);
+            let again = analysis.fitted()?.0;
             again.check_comparable(&self.memory.model).map_err(|_| {
                 Error::data(format!(
                     "{} does not hold the contests that the model was fitted to",

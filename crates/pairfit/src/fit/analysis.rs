@@ -4,7 +4,7 @@ use pairfit_contests::{Note, Result};
 use pairfit_model::Model;
 use pairfit_model::estimator::{Dependent, Estimate, SIGMA2_MAX, check_dependence, dependent, estimate};
 use pairfit_model::fitted::{Errors, Fitted};
-use pairfit_model::inference::{Deviance, shared_player};
+use pairfit_model::inference::{Covariance, Deviance, shared_player};
 
 use super::estimates::{self, Coefficient, Parameter};
 use super::uncertainty::Uncertainty;
@@ -17,6 +17,8 @@ pub(crate) struct Analysis<'a> {
     pub estimate: Estimate,
     pub dependent: Option<Dependent>,
     pub uncertainty: Uncertainty,
+    /// The fit that intervals come from, if not this one.
+    pub steadier: Option<(Covariance, Estimate)>,
     pub notes: Vec<Note>,
 }
 
@@ -35,20 +37,27 @@ impl<'a> Analysis<'a> {
             fitted = Some(fit);
         }
         let uncertainty = Uncertainty::new(model, &estimate, fitted.as_ref(), spec, &mut notes)?;
-        Ok(Self { model, estimate, dependent: fitted, uncertainty, notes })
+        Ok(Self { model, estimate, dependent: fitted, uncertainty, steadier: None, notes })
     }
 
     pub fn theta(&self) -> &[f64] {
         self.dependent.as_ref().map_or(&self.estimate.optimum.theta, |fit| &fit.theta)
     }
 
-    /// The fit, as it stands without its data.
-    pub fn fitted(&self, measures: &Deviance) -> Fitted {
-        let Uncertainty { se, covariance, references, .. } = &self.uncertainty;
+    /// The fit as it stands without its data, and its measures of fit.
+    pub fn fitted(&self) -> Result<(Fitted, Deviance)> {
+        let measures = &Deviance::new(self.model, &self.estimate)?;
+        let Uncertainty { se, covariance, references, pivots, .. } = &self.uncertainty;
         let trusted = matches!(se, Se::Model | Se::None);
         let errors = Errors { covariance: covariance.as_deref(), references: *references, trusted };
         let dependent = self.dependent.as_ref().map(|fit| (&fit.theta[..], fit.sigma2));
-        Fitted::new(self.model, &self.estimate, dependent, errors, measures)
+        let mut fitted = Fitted::new(self.model, &self.estimate, dependent, errors, measures);
+        fitted.pivots.clone_from(pivots);
+        fitted.steadier = self.steadier.as_ref().map(|(covariance, other)| {
+            let errors = Errors { covariance: Some(covariance), ..errors };
+            Box::new(Fitted::new(self.model, other, None, errors, measures))
+        });
+        Ok((fitted, *measures))
     }
 
     pub fn coefficients(&self, spec: &Spec) -> Vec<Coefficient> {

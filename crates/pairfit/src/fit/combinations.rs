@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Fit;
 use super::covariance::{check_order, no_errors};
-use super::estimates::{interval, ratio};
+use super::estimates::ratio;
+use super::intervals::interval;
 use crate::spec::check_level;
 
 /// Sums of an offset and of weighted parameters, on the scale of the link.

@@ -6,8 +6,10 @@ use pairfit_model::inference::Rows;
 use pairfit_report::{Table, table};
 use serde::Serialize;
 
-use super::estimates::{interval, ratio};
-use super::{Coefficient, Fit};
+use super::estimates::ratio;
+use super::intervals::of_parameter;
+use super::{Coefficient, Fit, Ranking};
+use crate::Spec;
 use crate::spec::check_level;
 
 /// A covariance matrix, with the names of its rows.
@@ -46,19 +48,29 @@ impl Fit {
         check_level(level)?;
         let (model, mut rows) = (&self.memory.model, self.coefficients.clone());
         let parts = model.parts.iter().filter(|part| part.role.is_coefficient());
-        let references = parts.flat_map(|part| {
-            let estimated = part.parameters.clone().filter(|&j| !model.is_pinned(j));
-            estimated.map(|_| model.references.of(part.describes_players))
-        });
-        for (row, reference) in rows.iter_mut().zip(references) {
-            (row.lower, row.upper) = interval(row.estimate, row.se, reference.multiplier(level));
+        let (slope, origin) = self.spec().scale();
+        let estimated = parts.flat_map(|part| part.parameters.clone().map(move |j| (part, j)));
+        for (row, (part, j)) in rows.iter_mut().zip(estimated.filter(|&(_, j)| !model.is_pinned(j))) {
+            let unit = if part.role.is_modifier() { 1.0 } else { slope } / model.scale[j];
+            let multiplier = model.references.of(part.describes_players).multiplier(level);
+            (row.lower, row.upper) =
+                of_parameter(&model.pivots, (j, unit), (row.estimate, row.se), multiplier);
         }
-        let (reference, origin) = (model.references.players, self.spec().scale().1);
-        let multiplier = reference.multiplier(level);
-        rows.extend(self.abilities.iter().filter(|_| abilities).map(|row| {
+        let mut ranking = Ranking::default();
+        let loadings = model.abilities.as_ref().filter(|_| abilities);
+        if let Some(loadings) = loadings.filter(|_| level != self.level) {
+            let reference = model.players.iter().position(|name| Some(name) == self.reference.as_ref());
+            let spec = Spec { level, ..self.spec().clone() };
+            ranking =
+                Ranking::new(model, (&model.players, loadings), model.covariance()?, reference, &spec)?.0;
+        }
+        let (reference, ranked) = (
+            model.references.players,
+            if level == self.level { &self.abilities } else { &ranking.abilities },
+        );
+        rows.extend(ranked.iter().filter(|_| abilities).map(|row| {
             let (term, z) = (format!("player[{}]", row.player), ratio(row.ability - origin, row.se));
-            let ((lower, upper), p) =
-                (interval(row.ability, row.se, multiplier), z.map(|z| reference.p_value(z)));
+            let (p, lower, upper) = (z.map(|z| reference.p_value(z)), row.lower, row.upper);
             Coefficient { term, estimate: row.ability, se: row.se, z, p, lower, upper, df: reference.df }
         }));
         Ok(table!(rows; term, estimate, se, z, p, lower, upper))

@@ -4,6 +4,7 @@ use pairfit_model::inference::Reference;
 use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
+use super::intervals::{Interval, interval, of_parameter};
 use super::uncertainty::Uncertainty;
 use crate::Spec;
 
@@ -47,10 +48,6 @@ pub(super) fn ratio(estimate: f64, se: Option<f64>) -> Option<f64> {
     se.filter(|&se| se > 0.0).map(|se| estimate / se)
 }
 
-pub(crate) fn interval(estimate: f64, se: Option<f64>, multiplier: f64) -> (Option<f64>, Option<f64>) {
-    (se.map(|se| estimate - multiplier * se), se.map(|se| estimate + multiplier * se))
-}
-
 pub(super) fn coefficients(
     analysis: &Analysis<'_>,
     theta: &[f64],
@@ -73,7 +70,7 @@ pub(super) fn coefficients(
             let unit = slope / coding.scale[j];
             let (estimate, se) = (unit * theta[j], uncertainty.error(j).map(|se| unit * se));
             let z = ratio(estimate, se);
-            let (lower, upper) = interval(estimate, se, multiplier);
+            let (lower, upper) = of_parameter(&uncertainty.pivots, (j, unit), (estimate, se), multiplier);
             let p = z.map(|z| reference.p_value(z));
             rows.push(Coefficient { term: name.clone(), estimate, se, z, p, lower, upper, df: reference.df });
         }
@@ -88,32 +85,28 @@ pub(super) fn parameters(
     level: f64,
 ) -> Vec<Parameter> {
     // Intervals are taken on the scale of the fit, so they respect the parameter's range.
-    let row =
-        |name: String, value: f64, se: Option<f64>, multiplier: f64, natural: &dyn Fn(f64) -> (f64, f64)| {
-            let ((estimate, slope), (lower, upper)) = (natural(value), interval(value, se, multiplier));
-            let end = |end: Option<f64>| end.map(|end| natural(end).0.max(0.0)).filter(|end| end.is_finite());
-            Parameter { name, estimate, se: se.map(|se| se * slope), lower: end(lower), upper: end(upper) }
-        };
+    let row = |name: String,
+               (value, se): (f64, Option<f64>),
+               ends: Interval,
+               natural: &dyn Fn(f64) -> (f64, f64)| {
+        let (estimate, slope) = natural(value);
+        let end = |end: Option<f64>| end.map(|end| natural(end).0.max(0.0)).filter(|end| end.is_finite());
+        Parameter { name, estimate, se: se.map(|se| se * slope), lower: end(ends.0), upper: end(ends.1) }
+    };
     let (model, mut rows) = (analysis.model, Vec::new());
     for block in model.coding.blocks.iter().filter(|block| block.role.is_tie_parameter()) {
         let multiplier = uncertainty.references.others.multiplier(level);
         for (j, name) in block.parameters.clone().zip(&block.names) {
-            let k = rows.len();
-            rows.push(row(name.clone(), theta[j], uncertainty.error(j), multiplier, &|value| {
-                model.family.natural(k, value)
-            }));
+            let (k, value) = (rows.len(), (theta[j], uncertainty.error(j)));
+            let ends = of_parameter(&uncertainty.pivots, (j, 1.0), value, multiplier);
+            rows.push(row(name.clone(), value, ends, &|value| model.family.natural(k, value)));
         }
     }
     for spread in &analysis.estimate.spreads {
         let se = spread.se.filter(|_| uncertainty.covariance.is_some()).map(|se| se / spread.sd);
         let natural = |ln_ratio: f64| (spread.sd * ln_ratio.exp(), spread.sd);
-        rows.push(row(
-            format!("sd[{}]", spread.name),
-            0.0,
-            se,
-            Reference::NORMAL.multiplier(level),
-            &natural,
-        ));
+        let ends = interval(0.0, se, Reference::NORMAL.multiplier(level));
+        rows.push(row(format!("sd[{}]", spread.name), (0.0, se), ends, &natural));
     }
     rows.extend(uncertainty.sigma2.map(|estimate| Parameter {
         name: "sigma2".to_owned(),

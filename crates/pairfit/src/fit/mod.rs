@@ -5,6 +5,7 @@ mod combinations;
 mod covariance;
 mod dependence_test;
 mod estimates;
+pub(crate) mod intervals;
 mod ranking;
 mod summary;
 mod uncertainty;
@@ -16,13 +17,11 @@ use pairfit_contests::Result;
 use pairfit_model::Model;
 use pairfit_model::design::Role;
 use pairfit_model::estimator::Method;
-use pairfit_model::inference::Deviance;
 use serde::{Serialize, Serializer};
 
 pub use combinations::Combinations;
 pub use covariance::CovarianceMatrix;
 pub use dependence_test::DependenceTest;
-pub(crate) use estimates::interval;
 pub use estimates::{Coefficient, Parameter};
 pub use ranking::{Ability, Parts, Ranking};
 pub use summary::{Independence, Summary};
@@ -61,9 +60,9 @@ impl Serialize for Fit {
 pub fn fit(data: &Data, spec: &Spec) -> Result<Fit> {
     let dataset = data.read(spec, false)?;
     let model = Model::new(&dataset.frame, spec.structure(), &*data.monitor)?;
-    let analysis = Analysis::new(&model, spec, dataset.reference_player)?;
-    let measures = Deviance::new(&model, &analysis.estimate)?;
-    let fitted = analysis.fitted(&measures);
+    let analysis = Analysis::new(&model, spec, dataset.reference_player)?
+        .with_intervals(spec, dataset.reference_player)?;
+    let (fitted, measures) = analysis.fitted()?;
     let (mut ranking, mut reliability) = (Ranking::default(), None);
     if let Some(loadings) = &fitted.abilities {
         let (uncertainty, mut centred) = (&analysis.uncertainty, None);

@@ -8,7 +8,7 @@ use pairfit_model::inference::{Abilities, Covariance, Loadings, QuasiError, Rank
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::estimates::interval;
+use super::intervals::{holding, interval};
 use crate::Spec;
 
 /// One player's ability.
@@ -88,6 +88,11 @@ impl Ranking {
         };
         let centred = loadings.centred(&model.theta, covariance)?;
         let abilities = refer(loadings, centred.clone())?;
+        let mut steadier = None;
+        if let Some(other) = &model.steadier {
+            let own = steadier.insert(loadings.centred(&other.theta, other.covariance()?)?);
+            reference.iter().try_for_each(|&i| loadings.refer(own, i, other.covariance()?, order))?;
+        }
         let effects = model.part(Role::PlayerEffects);
         let wants_quasi = effects.or(model.part(Role::Abilities)).is_some();
         let ranks = covariance.map(|covariance| {
@@ -118,7 +123,8 @@ impl Ranking {
         };
         let row = |(i, rank): (usize, usize)| {
             let (ability, se) = measure(&abilities, i);
-            let (lower, upper) = interval(origin + ability, se, multiplier);
+            let (centre, spread) = measure(steadier.as_ref().unwrap_or(&abilities), i);
+            let (lower, upper) = holding(origin + ability, interval(origin + centre, spread, multiplier));
             let end = |kind: usize, end: usize| ranks.as_ref().map(|ranks| ranks.sets[i][kind][end]);
             let parts = parts.as_ref().map(|[explained, own]| (measure(explained, i), measure(own, i)));
             Ability {

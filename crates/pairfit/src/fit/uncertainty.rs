@@ -8,7 +8,7 @@ use pairfit_model::Model;
 use pairfit_model::design::Role;
 use pairfit_model::estimator::{Dependent, Estimate, Method};
 use pairfit_model::inference::robust::{self, Units};
-use pairfit_model::inference::{Covariance, Reference, References, shared_player};
+use pairfit_model::inference::{Covariance, Pivot, Reference, References, shared_player};
 use serde::{Deserialize, Serialize};
 
 use crate::{Se, Spec};
@@ -30,6 +30,8 @@ pub(crate) struct Uncertainty {
     /// The independence model's own covariance.
     pub model: Option<Arc<Covariance>>,
     pub references: References,
+    /// The parameters whose intervals are not symmetric about their estimates, in order.
+    pub pivots: Vec<Pivot>,
     pub clusters: Option<Clusters>,
     pub sigma2: Option<f64>,
 }
@@ -43,6 +45,7 @@ impl Uncertainty {
             covariance: model.clone(),
             model,
             references: References::NORMAL,
+            pivots: Vec::new(),
             clusters: None,
             sigma2: None,
         }

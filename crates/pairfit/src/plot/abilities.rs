@@ -50,10 +50,7 @@ pub(super) fn figure(fit: &Fit, options: &PlotOptions) -> Result<Figure> {
     // A group of two has no quasi-standard errors.
     let lacking = |group: &&[Ability]| group.iter().any(|row| row.quasi_se.is_none());
     let quasi = !lacking(&groups[0]) && groups.iter().all(|group| group.len() == 2 || !lacking(group));
-    let ends = fit
-        .abilities
-        .iter()
-        .find_map(|row| Some((row.upper? - row.ability) / row.se.filter(|&se| se > 0.0)?));
+    let ends = fit.abilities[0].se.map(|_| fit.memory.model.references.players.multiplier(fit.level));
     let interval = |row: &Ability| match row.quasi_se.zip(ends).filter(|_| quasi) {
         Some((se, multiplier)) => Some((row.ability - multiplier * se, row.ability + multiplier * se)),
         None => row.lower.zip(row.upper),

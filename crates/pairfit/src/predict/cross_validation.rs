@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use pairfit_contests::{Error, Note, Result};
 use pairfit_data::Dataset;
 use pairfit_model::Model;
-use pairfit_model::inference::Deviance;
 use pairfit_model::replicates::random;
 use pairfit_model::simulate::deal;
 use pairfit_report::plain;
@@ -178,8 +177,7 @@ fn held_out(data: &Data, dataset: &Dataset, spec: &Spec, folds: usize) -> Result
         }
         let quiet = crate::data::Quiet(&*data.monitor);
         let model = Model::new(&train, spec.structure(), &quiet)?;
-        let analysis = Analysis::new(&model, &spec, None)?;
-        let fitted = analysis.fitted(&Deviance::new(&model, &analysis.estimate)?);
+        let fitted = Analysis::new(&model, &spec, None)?.fitted()?.0;
         let shares = shares(&fitted, contests.levels());
         for (r, forecast) in cells.zip(fitted.forecast(&frame.subset(&test), None)?.cells) {
             let sums =

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 pub(crate) use file::write_atomically;
 
-use crate::fit::interval;
+use crate::fit::intervals::{Interval, interval};
 use crate::{Ability, Data, Fit, Parts, Spec, Summary};
 
 const FORMAT: &str = "pairfit-model";
@@ -60,22 +60,39 @@ struct Content<'a> {
     memory: Cow<'a, Memory>,
 }
 
-/// An ability without its interval and the names of its fields, which would double the size of a large file.
+/// An ability without the names of its fields, and without an interval that its standard error gives. Those would
+/// double the size of a large file.
 #[derive(Serialize, Deserialize)]
-struct Line(String, f64, [Option<f64>; 2], usize, [Option<usize>; 4], usize, Option<Parts>);
-
-impl From<&Ability> for Line {
-    fn from(row: &Ability) -> Self {
-        let ranks = [row.rank_lower, row.rank_upper, row.joint_rank_lower, row.joint_rank_upper];
-        let errors = [row.se, row.quasi_se];
-        Self(row.player.clone(), row.ability, errors, row.rank, ranks, row.group, row.parts)
-    }
-}
+struct Line(
+    String,
+    f64,
+    [Option<f64>; 2],
+    usize,
+    [Option<usize>; 4],
+    usize,
+    Option<Parts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<Interval>,
+);
 
 impl Line {
+    fn new(row: &Ability, with_interval: bool) -> Self {
+        let ranks = [row.rank_lower, row.rank_upper, row.joint_rank_lower, row.joint_rank_upper];
+        let errors = [row.se, row.quasi_se];
+        Self(
+            row.player.clone(),
+            row.ability,
+            errors,
+            row.rank,
+            ranks,
+            row.group,
+            row.parts,
+            with_interval.then_some((row.lower, row.upper)),
+        )
+    }
+
     fn ability(self, multiplier: f64) -> Ability {
-        let Self(player, ability, [se, quasi_se], rank, ranks, group, parts) = self;
-        let (lower, upper) = interval(ability, se, multiplier);
+        let Self(player, ability, [se, quasi_se], rank, ranks, group, parts, ends) = self;
+        let (lower, upper) = ends.unwrap_or(interval(ability, se, multiplier));
         let [rank_lower, rank_upper, joint_rank_lower, joint_rank_upper] = ranks;
         Ability {
             player,
@@ -104,7 +121,11 @@ impl Fit {
         let fit = Summary { abilities: Vec::new(), ..(*self.summary).clone() };
         let content = Content {
             fit,
-            abilities: self.abilities.iter().map(Line::from).collect(),
+            abilities: self
+                .abilities
+                .iter()
+                .map(|row| Line::new(row, self.memory.model.steadier.is_some()))
+                .collect(),
             memory: Cow::Borrowed(&self.memory),
         };
         let bytes = serde_json::value::to_raw_value(&content).and_then(|content| {

@@ -9,6 +9,7 @@ use pairfit_model::{Model, Ties};
 use super::truth::Drawn;
 use crate::data::Quiet;
 use crate::fit::analysis::Analysis;
+use crate::fit::intervals::{holding, interval};
 use crate::{Coefficient, Parameter, Spec, StudyOptions};
 
 /// What one fit made of one quantity at one level: its truth, error, squared error, standard error, and whether it
@@ -32,7 +33,8 @@ pub(super) fn refit(
         return Err(Error::data("every contest is a tie"));
     }
     let model = Model::new(&frame, spec.structure(), monitor)?;
-    let (analysis, mut records) = (Analysis::new(&model, spec, None)?, Vec::new());
+    let (analysis, mut records) =
+        (Analysis::new(&model, spec, None)?.with_intervals(spec, None)?, Vec::new());
     for (k, &level) in levels.iter().enumerate() {
         let spec = Spec { level, ..spec.clone() };
         let own = (
@@ -79,6 +81,12 @@ fn players(analysis: &Analysis<'_>, truth: &[f64], levels: &[f64]) -> Result<Vec
         (loadings.centred(theta, Some(covariance))?, loadings.means(truth), &loadings.groups);
     let error = |i: usize| abilities.values[i] - (truth[i] - origins[groups[i] as usize]);
     let se = |i: usize| abilities.variances.as_ref().map_or(f64::NAN, |variances| variances[i].sqrt());
+    let steadier = analysis
+        .steadier
+        .as_ref()
+        .map(|(covariance, other)| loadings.centred(&other.optimum.theta, Some(covariance)))
+        .transpose()?;
+    let centres = steadier.as_ref().unwrap_or(&abilities);
     let mean = |of: &dyn Fn(usize) -> f64| (0..n).map(of).sum::<f64>() / n as f64;
     let mut sorted: Vec<(u32, f64)> =
         groups.iter().copied().zip(truth.iter().map(|ability| -ability)).collect();
@@ -94,7 +102,11 @@ fn players(analysis: &Analysis<'_>, truth: &[f64], levels: &[f64]) -> Result<Vec
             Ranks::new(&loadings, &abilities, (covariance, theta.len()), (reference, level), false)?.sets;
         let holds = |i: usize, kind: usize| (sets[i][kind][0]..=sets[i][kind][1]).contains(&rank(i));
         let (multiplier, none) = (reference.multiplier(level), f64::NAN);
-        let covered = mean(&|i| f64::from(error(i).abs() <= multiplier * se(i)));
+        let covered = mean(&|i| {
+            let se = centres.variances.as_ref().map(|variances| variances[i].sqrt());
+            let (lower, upper) = holding(abilities.values[i], interval(centres.values[i], se, multiplier));
+            f64::from((lower..=upper).contains(&Some(abilities.values[i] - error(i))))
+        });
         let numbers = [
             ("abilities", mean(&|i| error(i).powi(2)), mean(&se), covered),
             ("ranks", none, none, mean(&|i| f64::from(holds(i, 0)))),

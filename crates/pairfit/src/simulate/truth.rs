@@ -38,7 +38,7 @@ pub(super) struct Drawn {
 
 /// The name of the standard deviation that a block's parameters may be drawn with.
 fn spread_name(block: &Block) -> Option<String> {
-    let name = if block.role.is_in_player() { "player" } else { &block.name };
+    let name = block.role.spread_name(&block.name);
     (block.role.is_in_player() || block.role.is_random() || block.role == Role::JudgeDiscrimination)
         .then(|| format!("sd[{name}]"))
 }

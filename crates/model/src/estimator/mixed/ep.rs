@@ -7,22 +7,22 @@
 
 use pairfit_contests::Result;
 use pairfit_numeric::Anderson;
-use pairfit_numeric::cholesky::Layout;
 use pairfit_numeric::vector::{add_scaled, dot, largest};
 
+use super::posterior::Posterior;
 use super::tilted::{Sites, Tilted};
 use super::{Approximation, Component, Point};
 use crate::Model;
 use crate::design::Role;
 use crate::lanes::PerCell;
 use crate::likelihood::{Curvature, Evaluation, Likelihood};
-use crate::solve::{Information, Optimum, Penalty, Solver, no_convergence, relative_size, step_excess};
+use crate::solve::{Information, Optimum, Penalty, no_convergence, relative_size, step_excess};
 
 const MOST_SWEEPS: usize = 200;
 
 pub(super) struct Ep<'a> {
     model: &'a Model<'a>,
-    layout: &'a Layout,
+    posterior: Posterior<'a>,
     /// The counts, with those of interchangeable cells gathered in one, so that the layout of the file has no say.
     counts: Vec<Vec<f64>>,
     /// The effects' posterior means, and the fixed parameters.
@@ -44,12 +44,12 @@ struct Settled {
 
 impl<'a> Ep<'a> {
     /// Starts from the quadratic approximation to each cell's likelihood at `theta`.
-    pub fn new(model: &'a Model<'a>, layout: &'a Layout, theta: Vec<f64>) -> Self {
+    pub fn new(model: &'a Model<'a>, posterior: Posterior<'a>, theta: Vec<f64>) -> Self {
         let mut counts = model.likelihood().counts.to_vec();
         model.frame.pool(&mut counts);
         let mut ep = Self {
             model,
-            layout,
+            posterior,
             counts,
             theta,
             sites: Vec::new(),
@@ -94,27 +94,23 @@ impl<'a> Ep<'a> {
         self.theta = state;
     }
 
-    /// Moves the effects to their posterior means and refits every site. Also returns the posterior's covariance and
+    /// Moves the effects to their posterior means and refits every site. Also returns the posterior's variances and
     /// the log-determinant of its precision.
-    fn sweep(&mut self, inner: &Penalty) -> Option<(Tilted, Vec<f64>, f64)> {
+    fn sweep(&mut self, inner: &Penalty, accuracy: f64) -> Option<(Tilted, Vec<f64>, f64)> {
         let design = &self.model.coding.design;
         let (score, weights) = self.view(&self.sites).gaussian(&self.theta);
-        let information = Information::new(design, &weights, inner);
-        let factor = information.factorise(self.layout)?;
-        let mut step = inner.gradient(&self.theta, &score);
-        factor.solve(&mut step);
+        let information = Information::new(design, &weights, inner).watched_by(self.model.monitor);
+        let gradient = inner.gradient(&self.theta, &score);
+        let (step, marginals) = self.posterior.solve_with_marginals(&information, gradient, accuracy)?;
         add_scaled(&mut self.theta, 1.0, &step);
-        let covariance = information.invert(&factor);
-        let tilted =
-            self.view(&self.sites).refit(&self.theta, Some(&design.propagate(&covariance, self.layout)));
+        let tilted = self.view(&self.sites).refit(&self.theta, Some(&marginals.of_cells));
         self.sweeps += 1;
-        (tilted.ln_scale + largest(&tilted.sites))
-            .is_finite()
-            .then(|| (tilted, covariance, factor.ln_determinant()))
+        let finite = (tilted.ln_scale + largest(&tilted.sites)).is_finite();
+        finite.then_some((tilted, marginals.variances, marginals.ln_determinant))
     }
 
     /// Newton's step for the fixed parameters, allowing for how the effects will follow them.
-    fn fixed_step(&self, penalty: &Penalty, tilted: &Tilted, fixed: &[usize]) -> Option<Vec<f64>> {
+    fn fixed_step(&mut self, penalty: &Penalty, tilted: &Tilted, fixed: &[usize]) -> Option<Vec<f64>> {
         if fixed.is_empty() {
             return Some(Vec::new());
         }
@@ -122,7 +118,7 @@ impl<'a> Ep<'a> {
         let step = [0.0].into_iter().chain((-3..12).map(|k| 4f64.powi(k))).find_map(|ridge| {
             let ridged = penalty.ridged(ridge);
             let information = Information::new(&self.model.coding.design, &tilted.weights, &ridged);
-            Solver::Direct(self.layout.clone()).solve(&information, &gradient, 0.0)
+            self.posterior.solve(&information.watched_by(self.model.monitor), &gradient)
         })?;
         Some(fixed.iter().map(|&j| step[j]).collect())
     }
@@ -172,10 +168,10 @@ impl Approximation for Ep<'_> {
                 .map(|(x, unit)| x / unit)
                 .collect();
             let swept = self
-                .sweep(&inner)
+                .sweep(&inner, good.as_ref().map_or(1e-2, |good| (0.03 * good.2).min(1e-2)).max(accuracy))
                 .and_then(|swept| Some((self.fixed_step(penalty, &swept.0, &fixed)?, swept)));
             let mut accepted = false;
-            if let Some((fixed_step, (tilted, covariance, ln_determinant))) = swept {
+            if let Some((fixed_step, (tilted, variances, ln_determinant))) = swept {
                 let changes =
                     tilted.sites.iter().zip(&self.sites).map(|(new, old)| new - old).chain(fixed_step);
                 let step: Vec<f64> = changes.zip(&units).map(|(change, unit)| change / unit).collect();
@@ -191,9 +187,7 @@ impl Approximation for Ep<'_> {
                         .sum();
                     let ln_likelihood = tilted.ln_scale - inner.value(&self.theta)
                         + 0.5 * (ln_precision - ln_determinant - spread);
-                    let slope = |&k: &usize| {
-                        components[k].slope(penalty, &self.theta, |j| covariance[self.layout.place(j, j)])
-                    };
+                    let slope = |&k: &usize| components[k].slope(penalty, &self.theta, |j| variances[j]);
                     return Ok(Point {
                         theta: self.theta.clone(),
                         ln_likelihood: Some(ln_likelihood),

@@ -5,6 +5,7 @@
 
 mod ep;
 mod modal;
+mod posterior;
 mod search;
 mod tilted;
 
@@ -14,15 +15,11 @@ use super::{Choices, Estimate, Fitter, Method, Spread};
 use crate::Model;
 use crate::design::Role;
 use crate::inference::Drift;
-use crate::solve::{Optimum, Penalty, is_no_convergence, layout_within};
+use crate::solve::{Optimum, Penalty, is_no_convergence};
 use ep::Ep;
 use modal::Modal;
+use posterior::Posterior;
 use search::Search;
-
-/// Expectation propagation serves up to this cost of one factorisation, that of about 2,200 players who all could
-/// have met, and up to this many cells.
-const EP_COST: f64 = 4e9;
-const EP_CELLS: usize = 1_000_000;
 
 /// Parameters that share one normal distribution.
 #[derive(Clone, Debug)]
@@ -77,7 +74,7 @@ impl Component {
             if !shrunk && !block.role.is_random() {
                 continue;
             }
-            let name = if block.role.is_in_player() { "player" } else { &block.name };
+            let name = block.role.spread_name(&block.name);
             if all.iter().all(|component| component.name != name) {
                 let given = choices.prior_sd.filter(|_| name == "player");
                 let penalised = shrunk || (choices.method == Some(Method::Shrunk) && name == "player");
@@ -128,19 +125,18 @@ impl Component {
 
 /// Integrates by expectation propagation where that is affordable and settles, and else by Laplace's method.
 fn integrate(fitter: &mut Fitter<'_>, search: &mut Search<'_>) -> Result<Estimate> {
-    let (model, plan, design) = (fitter.model, fitter.plan, &fitter.model.coding.design);
+    let (model, plan) = (fitter.model, fitter.plan);
     let wanted =
         plan.components.iter().any(|component| !component.multiplies()) && plan.method != Method::Laplace;
-    let layout = (wanted && design.cells <= EP_CELLS).then(|| layout_within(design, EP_COST)).flatten();
     let mut reason = "This fit is too large for expectation propagation";
-    if let Some(layout) = layout {
+    if let Some(posterior) = wanted.then(|| Posterior::new(model, &plan.components)).flatten() {
         let untried = search.clone();
         let start = if plan.components.iter().any(Component::multiplies) {
             search.run(&mut Modal::laplace(fitter), plan.method)?.optimum
         } else {
             fitter.mode(search.penalty())?
         };
-        let mut ep = Ep::new(model, layout, start.theta);
+        let mut ep = Ep::new(model, posterior, start.theta);
         let fitted = search.run(&mut ep, plan.method);
         let reached = ep.optimum().theta;
         // A modifier that ran away needs a prior, not another approximation.
