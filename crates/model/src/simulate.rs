@@ -2,6 +2,7 @@
 
 use pairfit_contests::Contests;
 use pairfit_numeric::normal;
+use pairfit_numeric::vector::add_scaled;
 use rand::RngExt;
 use rand_distr::{Binomial, StandardNormal};
 
@@ -17,6 +18,7 @@ use crate::replicates::Random;
 #[derive(Debug)]
 pub struct Outcomes<'a> {
     contests: &'a Contests,
+    /// For each level but the last: its upper cut point or, for independent contests, the chance of a better one.
     cuts: Vec<Vec<f64>>,
     sigma2: f64,
 }
@@ -24,7 +26,15 @@ pub struct Outcomes<'a> {
 impl<'a> Outcomes<'a> {
     /// The distribution at θ, for as many contests in each cell as `contests` has, to the nearest whole number.
     pub fn new(likelihood: &Likelihood<'_>, theta: &[f64], contests: &'a Contests, sigma2: f64) -> Self {
-        Self { contests, cuts: normal_cuts(likelihood, theta), sigma2 }
+        if sigma2 > 0.0 {
+            return Self { contests, cuts: normal_cuts(likelihood, theta), sigma2 };
+        }
+        let mut cuts = likelihood.probabilities(theta).columns().split_off(1);
+        for q in (1..cuts.len()).rev() {
+            let (lower, upper) = cuts.split_at_mut(q);
+            add_scaled(&mut lower[q - 1], 1.0, &upper[0]);
+        }
+        Self { contests, cuts, sigma2 }
     }
 
     /// One tournament's `counts[q][cell]`.
@@ -41,7 +51,8 @@ impl<'a> Outcomes<'a> {
             let shift = hidden[contests.player1[cell] as usize] - hidden[contests.player2[cell] as usize];
             let (mut left, mut beyond) = (contests.size(cell).round() as u64, 1.0);
             for (q, cuts) in self.cuts.iter().enumerate() {
-                let above = normal::cdf((shift - cuts[cell]) / noise);
+                let above =
+                    if self.sigma2 > 0.0 { normal::cdf((shift - cuts[cell]) / noise) } else { cuts[cell] };
                 let better = binomial(left, above / beyond, rng);
                 (counts[q][cell], left, beyond) = ((left - better) as f64, better, above);
             }

@@ -118,7 +118,7 @@ impl Plan {
         let players =
             coding.block(Role::Abilities).filter(|_| !shrinking).map_or(0, |block| block.parameters.len());
         let others;
-        let mut separation = Separation::new(&likelihood, players);
+        let mut separation = Separation::new(likelihood, penalty.clone(), players);
         if (shrinking || found.is_none()) && separation.moving(&free)?.is_some() {
             let among = |free: &[usize], wanted: Role| -> Vec<usize> {
                 free.iter()
@@ -140,7 +140,8 @@ impl Plan {
                 report(&Cause::OwnEffects(owners(model, &own_priors)))?;
                 // The prior of those effects widens as the coefficients grow, so their contests bound nothing.
                 others = counts_without(model, &owners(model, &own_priors));
-                separation = Separation::new(&Likelihood { counts: &others, ..likelihood }, players);
+                separation =
+                    Separation::new(Likelihood { counts: &others, ..likelihood }, penalty.clone(), players);
             }
             let culprits = separating_terms(model, &mut separation, free.clone())?;
             if !culprits.is_empty() {

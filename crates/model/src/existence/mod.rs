@@ -6,6 +6,7 @@
 
 mod bounds;
 mod cycles;
+mod divergence;
 mod separation;
 
 use pairfit_contests::Contests;

@@ -7,15 +7,19 @@
 use std::collections::BTreeMap;
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
-use pairfit_contests::{Error, Result};
+use pairfit_contests::Result;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::bounds::{Bound, Bounds};
 use super::cycles::Cycles;
-use crate::design::Design;
+use super::divergence::divergence;
 use crate::likelihood::Likelihood;
+use crate::solve::Penalty;
 
+/// Beyond this many variables, Newton's method is quicker. With abilities, each round finds only a cycle or two.
+const MOST_VARIABLES: usize = 100;
+const MOST_WITH_CYCLES: usize = 30;
 /// A demand is met if it fails by less than this share of the size of its terms.
 const TOLERANCE: f64 = 1e-9;
 /// How many bounds to look through for broken ones before making do with those found.
@@ -26,7 +30,8 @@ type Demand = Vec<(usize, f64)>;
 
 /// The search, which remembers the demands that it has found.
 pub(crate) struct Separation<'a> {
-    design: &'a Design,
+    likelihood: Likelihood<'a>,
+    pins: Penalty,
     bounds: Bounds<'a>,
     /// The players, whose abilities are the first parameters and may move too; 0 if they may not.
     players: usize,
@@ -38,7 +43,7 @@ pub(crate) struct Separation<'a> {
 
 impl<'a> Separation<'a> {
     /// With `players` above 0, wins and ties must lead from each player to every other in its group.
-    pub fn new(likelihood: &Likelihood<'a>, players: usize) -> Self {
+    pub fn new(likelihood: Likelihood<'a>, pins: Penalty, players: usize) -> Self {
         let design = likelihood.design;
         // Cut points stay in order.
         let size =
@@ -47,7 +52,8 @@ impl<'a> Separation<'a> {
             .map(|k| size(k, 1.0).chain(size(k - 1, -1.0)).collect())
             .collect();
         Self {
-            design,
+            likelihood,
+            pins,
             bounds: Bounds::new(likelihood.counts),
             players,
             cycles: [None, None],
@@ -61,6 +67,21 @@ impl<'a> Separation<'a> {
         if free.is_empty() {
             return Ok(None);
         }
+        let few = free.len() <= if self.players > 0 { MOST_WITH_CYCLES } else { MOST_VARIABLES };
+        let (direction, least) = match few.then(|| self.programme(free)).flatten() {
+            Some(direction) => (direction, 1e-7),
+            None => {
+                let penalty = self.pins.only((0..self.players).chain(free.iter().copied()));
+                (divergence(&self.likelihood, &penalty)?, 1e-4)
+            }
+        };
+        let moving: Vec<usize> = free.iter().copied().filter(|&j| direction[j].abs() > least).collect();
+        Ok(Some(moving).filter(|moving| !moving.is_empty()))
+    }
+
+    /// Such a direction, or zero if there is none. Gives nothing if the programme cannot tell.
+    fn programme(&mut self, free: &[usize]) -> Option<Vec<f64>> {
+        let zero = vec![0.0; self.likelihood.design.parameters];
         // Any direction has a positive product with an arbitrary vector, or with its negative.
         for sign in [1.0, -1.0] {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -75,26 +96,20 @@ impl<'a> Separation<'a> {
                     state(&mut problem, &variables, demand);
                 }
                 stated = self.demands.len();
-                let solution =
-                    problem.solve().ok().and_then(|outcome| outcome.into_solution().ok()).ok_or_else(
-                        || {
-                            Error::model("could not decide whether the estimates are finite").help(
-                            "look for terms that nearly duplicate each other, or pass --method bias-reduced",
-                        )
-                        },
-                    )?;
-                let mut direction = vec![0.0; self.design.parameters];
+                let (solution, mut direction) = (problem.solve().ok()?.into_solution().ok()?, zero.clone());
                 variables.iter().for_each(|(&j, &variable)| direction[j] = solution.var_value(variable));
                 if free.iter().all(|&j| direction[j].abs() < 0.5) {
                     break;
                 }
                 let broken = self.broken(&direction, free.len());
-                if !self.add(broken) {
-                    return Ok(Some(free.iter().copied().filter(|&j| direction[j].abs() > 1e-7).collect()));
+                if broken.is_empty() {
+                    return Some(direction);
                 }
+                // Demands that are met only to the programme's own tolerance can hide others.
+                self.add(broken).then_some(())?;
             }
         }
-        Ok(None)
+        Some(zero)
     }
 
     /// The `wanted` parameters that move in any such direction, found until the rest allow none that moves one.
@@ -113,7 +128,7 @@ impl<'a> Separation<'a> {
 
     /// Some sets of bounds whose sum the direction breaks.
     fn broken(&mut self, direction: &[f64], wanted: usize) -> Vec<Vec<Bound>> {
-        let (design, bounds) = (self.design, self.bounds);
+        let (design, bounds) = (self.likelihood.design, self.bounds);
         let terms = |bound: Bound| {
             bounds.row(design, bound).fold((0.0, 0.0), |(sum, size), (j, x)| {
                 (sum + x * direction[j], size + if direction[j] == 0.0 { 0.0 } else { x.abs() })
@@ -149,14 +164,13 @@ impl<'a> Separation<'a> {
         found.into_iter().take(2 * wanted + 2).map(|(_, bound)| vec![bound]).collect()
     }
 
-    /// Adds the sum of each set of bounds as a demand, and says whether any was new. One that is not was met to
-    /// the programme's own tolerance.
+    /// Adds the sum of each set of bounds as a demand, and says whether any was new.
     fn add(&mut self, sets: Vec<Vec<Bound>>) -> bool {
         let before = self.demands.len();
         for mut set in sets {
             set.sort_unstable_by_key(|bound| bound.0);
             let mut sums: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
-            for (j, x) in set.iter().flat_map(|&bound| self.bounds.row(self.design, bound)) {
+            for (j, x) in set.iter().flat_map(|&bound| self.bounds.row(self.likelihood.design, bound)) {
                 let (sum, size) = sums.entry(j).or_default();
                 (*sum, *size) = (*sum + x, *size + x.abs());
             }

@@ -3,15 +3,16 @@
 //! The estimates stay those of the independence fit. Their covariance is the sandwich I⁻¹ J I⁻¹, where J is the
 //! covariance of the score when outcomes are linked as in the dependence model, on the normal scale.
 
+use multiversion::multiversion;
 use pairfit_contests::{Contests, Error, Result};
 use pairfit_dependence::{Schedule, pairwise_sigma2, score_covariance};
 use pairfit_numeric::normal;
-use pairfit_numeric::vector::mean_and_variance;
+use pairfit_numeric::vector::{add_scaled, mean_and_variance};
 
 use super::{Covariance, Reference};
 use crate::design::Role;
 use crate::estimator::{Choices, Estimate, estimate};
-use crate::lanes::{LANES, PerCell, add_product};
+use crate::lanes::{LANES, Lane, PerCell, ZERO, add_product};
 use crate::likelihood::Likelihood;
 use crate::{Model, Structure, Ties};
 
@@ -65,14 +66,23 @@ pub(crate) fn normal_cuts(likelihood: &Likelihood<'_>, theta: &[f64]) -> Vec<Vec
     likelihood.pass(theta, 0, Some(&mut cuts), |fitted, _, cuts, _| {
         for (q, cut) in cuts.iter_mut().enumerate() {
             let (lower, upper) = fitted.outcomes.split_at(q + 1);
-            for (r, cut) in cut.iter_mut().enumerate() {
-                let [below, above] =
-                    [lower, upper].map(|outcomes| outcomes.iter().map(|outcome| outcome.p[r]).sum::<f64>());
-                *cut = normal::quantile(below.min(above)).max(-8.0).copysign(below - above);
-            }
+            let [below, above] = [lower, upper].map(|outcomes| {
+                let mut total = ZERO;
+                outcomes.iter().for_each(|outcome| add_scaled(&mut total, 1.0, &outcome.p));
+                total
+            });
+            quantiles(&below, &above, cut);
         }
     });
     cuts.columns()
+}
+
+/// Φ⁻¹(below), from whichever tail is the smaller.
+#[multiversion(targets = "simd")]
+fn quantiles(below: &Lane, above: &Lane, out: &mut Lane) {
+    for r in 0..LANES {
+        out[r] = normal::quantile(below[r].min(above[r])).max(-8.0).copysign(below[r] - above[r]);
+    }
 }
 
 /// σ² by pairwise likelihood, at an independence fit.

@@ -11,7 +11,7 @@ pub(crate) use beliefs::Marginals;
 pub(crate) use coarse::Coarse;
 pub use information::Information;
 pub use newton::{Optimum, maximise};
-pub(crate) use newton::{is_no_convergence, no_convergence, relative_size, step_excess};
+pub(crate) use newton::{climb, is_no_convergence, no_convergence, relative_size, step_excess};
 pub use penalty::Penalty;
 pub use solver::Solver;
 pub(crate) use solver::{direct_layout, layout_within};

@@ -169,7 +169,7 @@ fn cautious_step(
 }
 
 /// Moves along `step`, halving it until the objective does not fall, and returns the share taken.
-fn climb(
+pub(crate) fn climb(
     likelihood: &Likelihood<'_>,
     penalty: &Penalty,
     curvature: Curvature,

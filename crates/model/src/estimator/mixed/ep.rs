@@ -150,7 +150,8 @@ impl Approximation for Ep<'_> {
             .collect();
         self.predict(&place);
 
-        let (mut anderson, mut damping) = (Anderson::new(4), 1f64);
+        let (mut anderson, mut damping) =
+            (Anderson::new(if self.posterior.is_exact() { 4 } else { 2 }), 1f64);
         // The last state that was an improvement, the plain step from it, and the size of that step.
         let mut good: Option<(Vec<f64>, Vec<f64>, f64)> = None;
         let (mut extrapolated, mut stride, mut onwards) = (false, 1f64, true);
@@ -248,6 +249,10 @@ impl Approximation for Ep<'_> {
             }
         }
         Err(no_convergence("expectation propagation"))
+    }
+
+    fn finest(&self) -> f64 {
+        if self.posterior.is_exact() { 0.0 } else { 3e-4 }
     }
 
     fn optimum(&self) -> Optimum {

@@ -54,6 +54,11 @@ trait Approximation {
         accuracy: f64,
     ) -> Result<Point>;
 
+    /// The finest accuracy that is worth asking for, given the method's own error.
+    fn finest(&self) -> f64 {
+        0.0
+    }
+
     /// The last fit.
     fn optimum(&self) -> Optimum;
 }

@@ -13,9 +13,9 @@ const FACTOR_CELLS: usize = 1_000_000;
 /// Where belief propagation can stand in, it does so beyond this cost, that of about 900 such players.
 const CHEAP_FACTOR_COST: f64 = 3e8;
 /// It serves up to this many cells.
-const BELIEF_CELLS: usize = 10_000_000;
+const BELIEF_CELLS: usize = 5_000_000;
 /// The accuracy of an iterative solve. Each sweep starts from the last, so the errors do not last.
-const STEP_ACCURACY: f64 = 1e-3;
+const STEP_ACCURACY: f64 = 1e-2;
 
 pub(super) enum Posterior<'a> {
     /// By a factor in this layout, exactly.
@@ -34,6 +34,10 @@ impl<'a> Posterior<'a> {
         let cost = if believable { CHEAP_FACTOR_COST } else { FACTOR_COST };
         let layout = (design.cells <= FACTOR_CELLS).then(|| layout_within(design, cost)).flatten();
         layout.map(Self::Factored).or(believable.then(|| Self::Believed(Solver::new(design), Vec::new())))
+    }
+
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Factored(_))
     }
 
     /// Solves with the information, unless it is not positive definite.

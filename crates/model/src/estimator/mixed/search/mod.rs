@@ -47,6 +47,7 @@ impl<'a> Search<'a> {
     fn at(&self, approximation: &mut dyn Approximation, wanted: &[usize], accuracy: f64) -> Result<Point> {
         let additive: Vec<usize> =
             wanted.iter().copied().filter(|&k| !self.components[k].multiplies()).collect();
+        let accuracy = accuracy.max(approximation.finest());
         let mut point = approximation.at(&self.penalty, &self.components, &additive, accuracy)?;
         self.integrate_multipliers(wanted, &mut point);
         for (slope, &k) in point.slopes.iter_mut().zip(wanted).filter(|(_, k)| self.components[**k].penalised)

@@ -96,7 +96,8 @@ impl Search<'_> {
                 change = change.max(if sd == self.sds[free[a]] { 0.0 } else { (step / variances[a]).abs() });
                 self.set(free[a], sd);
             }
-            if (change < 1e-5 || largest(&excesses) < 1e-8) && accuracy <= 1e-5 {
+            let enough = approximation.finest().max(1e-5);
+            if (change < enough || largest(&excesses) < 1e-8) && accuracy <= enough {
                 return Ok(point);
             }
             accuracy = (0.003 * largest(&excesses).min(change)).clamp(ACCURACY, accuracy);
