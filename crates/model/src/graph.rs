@@ -34,6 +34,41 @@ impl Adjacency {
     }
 }
 
+/// Disjoint sets, as the parent of each member. A set's root is its least member.
+pub(crate) struct Sets(Vec<u32>);
+
+impl Sets {
+    pub fn new(members: usize) -> Self {
+        Self((0..members as u32).collect())
+    }
+
+    fn root(&mut self, mut i: u32) -> u32 {
+        while self.0[i as usize] != i {
+            self.0[i as usize] = self.0[self.0[i as usize] as usize];
+            i = self.0[i as usize];
+        }
+        i
+    }
+
+    /// Joins two members' sets, and says whether they were apart.
+    pub fn join(&mut self, i: u32, j: u32) -> bool {
+        let (a, b) = (self.root(i), self.root(j));
+        self.0[a.max(b) as usize] = a.min(b);
+        a != b
+    }
+
+    /// The number of each member's set, and how many there are.
+    pub fn numbered(self) -> (Vec<u32>, usize) {
+        let (mut numbers, mut count) = (self.0, 0);
+        for i in 0..numbers.len() {
+            let parent = numbers[i] as usize;
+            numbers[i] = if parent == i { count } else { numbers[parent] };
+            count += u32::from(parent == i);
+        }
+        (numbers, count as usize)
+    }
+}
+
 /// A spanning forest: one tree for each group of players who are linked by contests.
 #[derive(Debug)]
 pub struct Forest {
@@ -49,20 +84,9 @@ impl Forest {
     /// The forest of some contests.
     pub fn new(contests: &Contests) -> Self {
         let n = contests.players.len();
-        let mut parent: Vec<u32> = (0..n as u32).collect();
-        let mut root = |mut i: u32, new: Option<u32>| {
-            while parent[i as usize] != i {
-                parent[i as usize] = parent[parent[i as usize] as usize];
-                i = parent[i as usize];
-            }
-            parent[i as usize] = new.unwrap_or(i);
-            i
-        };
-        let mut edges = Vec::with_capacity(n);
+        let (mut sets, mut edges) = (Sets::new(n), Vec::with_capacity(n));
         for (cell, (&i, &j)) in contests.player1.iter().zip(&contests.player2).enumerate() {
-            let (a, b) = (root(i, None), root(j, None));
-            if a != b {
-                root(a.max(b), Some(a.min(b)));
+            if sets.join(i, j) {
                 edges.push(cell);
             }
             if edges.len() + 1 == n {

@@ -4,6 +4,7 @@ mod abilities;
 mod covariance;
 mod deviance;
 mod drift;
+mod leagues;
 mod modes;
 mod pivot;
 mod quasi;

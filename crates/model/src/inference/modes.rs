@@ -15,7 +15,9 @@ use crate::solve::{Information, Solver};
 
 /// The cells that the solves of each stage may visit between them, for each of their iterations.
 pub(super) const WORK: usize = 1_000_000_000;
-/// The most numbers that the modes may hold, unless that would leave very few modes.
+/// There may always be this many modes.
+pub(super) const FEW: usize = 24;
+/// The most numbers that more of them may hold.
 const MODE_SPACE: usize = 50_000_000;
 
 /// The columns of L, with LᵀSL = I. Groups that never meet are independent, so one vector holds a mode of each.
@@ -39,22 +41,26 @@ pub(super) fn solve(
     x.ok_or_else(singular)
 }
 
-fn product(information: &Information<'_>, x: &[f64]) -> Vec<f64> {
+pub(super) fn product(information: &Information<'_>, x: &[f64]) -> Vec<f64> {
     let mut out = vec![0.0; x.len()];
     information.apply(x, &mut out);
     out
 }
 
 impl Modes {
+    /// The most modes that are worth their time and memory.
+    pub fn most(information: &Information<'_>) -> usize {
+        (WORK / information.design.cells).min(MODE_SPACE / information.size()).clamp(FEW, 200)
+    }
+
     /// Finds modes until several in a row add little to any variance. Also returns the diagonal of LLᵀS.
-    pub fn find(model: &Model<'_>, information: &Information<'_>) -> Result<(Self, Vec<f64>)> {
+    pub fn find(model: &Model<'_>, information: &Information<'_>, most: usize) -> Result<(Self, Vec<f64>)> {
         let (p, diagonal, mut rng) = (information.size(), information.diagonal(), random(0, 0, 0));
         let mut group = vec![0; p];
         for j in model.coding.parameters(Role::is_per_player) {
             group[j] = model.forest.group[model.coding.block_of(j).player(j)];
         }
         let mut modes = Self { group, groups: model.forest.sizes.len(), vectors: Vec::new() };
-        let most = (WORK / information.design.cells).min(MODE_SPACE / p).clamp(24, 200);
         let (mut overlap, mut explained, mut idle) = (vec![0.0; p], vec![1.0; p], 0);
         // The first mode is each group's mean, which contrasts leave out.
         let mut side = vec![1.0; p];

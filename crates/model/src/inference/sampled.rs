@@ -4,7 +4,7 @@
 //!
 //! 1. *Modes* move many players together, as when one league is hard to place against another. Lanczos's method finds
 //!    them, and their share is exact.
-//! 2. Most of the rest of the variance of xⱼ is the 1/Sⱼⱼ that it has given all the others.
+//! 2. Most of the rest of the variance of xⱼ is the 1/Sⱼⱼ that it has given all the others, and its league's.
 //! 3. What remains is estimated from draws of x, which take one iterative solve each (Sidén and others, 2018).
 
 use pairfit_contests::{Error, Result, memory};
@@ -15,7 +15,8 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::covariance::singular;
-use super::modes::{Modes, WORK, solve};
+use super::leagues::{DRAWS, Leagues};
+use super::modes::{FEW, Modes, WORK, solve};
 use crate::Model;
 use crate::design::Role;
 use crate::graph::{Forest, group_means};
@@ -28,11 +29,12 @@ pub(super) const MOST_COVARIATES: usize = 200;
 /// Draws go on until every standard error is within this share of its value, at three standard deviations.
 const ERROR: f64 = 0.04;
 
-/// Σ = diag(own) + the modes' share + Σ_k columns_k loadings_kᵀ, for contrasts within groups.
+/// Σ = diag(own) + the shares of the modes and the leagues + Σ_k columns_k loadings_kᵀ, for contrasts within groups.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sampled {
     own: Vec<f64>,
     modes: Modes,
+    leagues: Option<Leagues>,
     /// B: the exact columns of Σ for the covariates.
     columns: Vec<Vec<f64>>,
     /// B C⁻¹, where C is the covariates' own block of Σ.
@@ -72,8 +74,16 @@ impl Sampled {
         let mut penalty = information.penalty.clone();
         penalty.pin(border);
         let given = Information::new(design, information.weights, &penalty).watched_by(model.monitor);
-        let (mut modes, overlap) = Modes::find(model, &given)?;
-        let mut own = remainder(model, &given, &modes, &overlap)?;
+        // Leagues are modes too, and far cheaper to find in their own way.
+        let mut most = FEW;
+        let (mut modes, (mut own, leagues)) = loop {
+            let (modes, overlap) = Modes::find(model, &given, most)?;
+            let last = modes.vectors.len() < most || most == Modes::most(&given);
+            match remainder(model, &given, (&modes, &overlap), last)? {
+                Some(remainder) => break (modes, remainder),
+                None => most = Modes::most(&given),
+            }
+        };
         if let Some(players) = model.coding.block(Role::Abilities).or(model.coding.block(Role::PlayerEffects))
         {
             allow_for_centring(&model.forest, &mut own[players.parameters.clone()]);
@@ -87,23 +97,27 @@ impl Sampled {
             *own = rounded(*own, own.abs());
             modes.vectors.iter_mut().for_each(|mode| mode[j] = rounded(mode[j], information.sqrt().recip()));
         }
-        Ok(Self { own, modes, columns, loadings })
+        Ok(Self { own, modes, leagues, columns, loadings })
     }
 
     /// Whether what was read from a file can be the covariance of `order` parameters.
     pub fn is_sound(&self, order: usize) -> bool {
         let mut vectors = [&self.own].into_iter().chain(&self.columns).chain(&self.loadings);
-        vectors.all(|vector| vector.len() == order) && self.modes.is_sound(order)
+        vectors.all(|vector| vector.len() == order)
+            && self.modes.is_sound(order)
+            && self.leagues.iter().all(|leagues| leagues.is_sound(order))
     }
 
     pub fn entry(&self, i: usize, j: usize) -> f64 {
         let shared: f64 =
             self.columns.iter().zip(&self.loadings).map(|(column, loading)| column[i] * loading[j]).sum();
-        shared + self.modes.entry(i, j) + if i == j { self.own[i] } else { 0.0 }
+        let league = self.leagues.as_ref().map_or(0.0, |leagues| leagues.entry(i, j));
+        shared + self.modes.entry(i, j) + league + if i == j { self.own[i] } else { 0.0 }
     }
 
     pub fn times(&self, v: &[f64]) -> Vec<f64> {
         let mut out = self.modes.times(v);
+        self.leagues.iter().for_each(|leagues| leagues.add_product(v, &mut out));
         out.iter_mut().zip(&self.own).zip(v).for_each(|((out, own), v)| *out += own * v);
         self.columns
             .iter()
@@ -141,34 +155,64 @@ fn noise(model: &Model<'_>, information: &Information<'_>, draw: u64) -> Vec<f64
     noise
 }
 
-/// The diagonal of S⁻¹ - LLᵀ. For noise b and r = (S⁻¹ - LLᵀ) b, it is E(rⱼ - bⱼ/Sⱼⱼ)² + (1 - 2 overlapⱼ)/Sⱼⱼ.
+/// The diagonal of R = S⁻¹ - LLᵀ, less the share of any leagues that it is worth finding.
+///
+/// For noise b and any symmetric K, it is E(Rb - Kb)ⱼ² + (2RSK - KSK)ⱼⱼ. Only the first part is sampled, so K should be
+/// close to R. It is the diagonal 1/Sⱼⱼ, plus the leagues' share. Unless these are the `last` modes, there is
+/// no result where they are too few and no leagues make up for it.
 fn remainder(
     model: &Model<'_>,
     information: &Information<'_>,
-    modes: &Modes,
-    overlap: &[f64],
-) -> Result<Vec<f64>> {
+    (modes, overlap): (&Modes, &[f64]),
+    last: bool,
+) -> Result<Option<(Vec<f64>, Option<Leagues>)>> {
     let (p, diagonal) = (information.size(), information.diagonal());
     let free = |j: &usize| !information.penalty.is_pinned(*j);
     let shared: Vec<f64> = (0..p).map(|j| modes.entry(j, j)).collect();
-    let (mut squares, mut variances) = (vec![0.0; p], vec![0.0; p]);
-    for draws in 1..=(WORK / information.design.cells).clamp(48, 2000) {
-        let side = noise(model, information, draws as u64);
-        let rest = modes.solve_rest(model, information, &side, 3e-3)?;
+    // Where the modes hold most of a variance, 0 is closer.
+    let lean: Vec<f64> =
+        (0..p).map(|j| if free(&j) && overlap[j] < 0.5 { diagonal[j].recip() } else { 0.0 }).collect();
+    let mut known: Vec<f64> =
+        lean.iter().zip(overlap).map(|(lean, overlap)| lean * (1.0 - 2.0 * overlap)).collect();
+    let (mut squares, mut variances, mut draws) = (vec![0.0; p], vec![0.0; p], 0.0);
+    let (mut first, mut leagues) = (vec![[0.0; DRAWS]; p], None::<Leagues>);
+    let most = (WORK / information.design.cells).clamp(48, 2000);
+    for draw in 1..=most {
+        let side = noise(model, information, draw as u64);
+        let mut guess: Vec<f64> = side.iter().zip(&lean).map(|(side, lean)| side * lean).collect();
+        leagues.iter().for_each(|leagues| leagues.add_product(&side, &mut guess));
+        let mut rest = modes.solve_rest(model, information, &side, 3e-3)?;
+        add_scaled(&mut rest, -1.0, &guess);
+        draws += 1.0;
         let mut sampled_share = 0f64;
         for j in (0..p).filter(free) {
-            // Where the modes hold most of a variance, rⱼ itself varies less than that difference does.
-            let lean = if overlap[j] < 0.5 { diagonal[j].recip() } else { 0.0 };
-            squares[j] += (rest[j] - lean * side[j]).powi(2);
-            let sampled = squares[j] / draws as f64;
-            variances[j] = (sampled + lean * (1.0 - 2.0 * overlap[j])).max(0.0);
-            sampled_share = sampled_share.max(sampled / (variances[j] + shared[j]));
+            squares[j] += rest[j] * rest[j];
+            variances[j] = (squares[j] / draws + known[j]).max(0.0);
+            sampled_share = sampled_share.max(squares[j] / draws / (variances[j] + shared[j]));
         }
-        if draws >= 16 && 3.0 * sampled_share / (2.0 * draws as f64).sqrt() < ERROR {
+        let needed = (3.0 * sampled_share / ERROR).powi(2) / 2.0;
+        if draws >= needed.max(DRAWS as f64) {
             break;
         }
+        first.iter_mut().zip(&rest).for_each(|(own, &x)| own[draw - 1] = x as f32);
+        if draw == DRAWS {
+            let first = std::mem::take(&mut first);
+            let total = |variances: &[f64]| dot(variances, diagonal);
+            let found = (needed > 6.0 * draws).then(|| Leagues::find(information, modes, &lean, &first));
+            if let Some((found, more)) =
+                found.flatten().filter(|(_, more)| total(more) > 0.2 * total(&squares) / draws)
+            {
+                add_scaled(&mut known, 1.0, &more);
+                (leagues, squares, draws) = (Some(found), vec![0.0; p], 0.0);
+            } else if !last {
+                return Ok(None);
+            }
+        }
     }
-    Ok(variances)
+    if let Some(leagues) = &leagues {
+        (0..p).for_each(|j| variances[j] = (variances[j] - leagues.entry(j, j)).max(0.0));
+    }
+    Ok(Some((variances, leagues)))
 }
 
 /// Turns the players' variances about their group's mean into those that give them when taken as independent.

@@ -67,6 +67,16 @@ impl<'a> Ep<'a> {
         Sites::new(likelihood, self.model.coding.discrimination, self.model.structure.link, sites)
     }
 
+    /// The parameters that are integrated out.
+    fn effects(&self, penalty: &Penalty, components: &[Component]) -> Vec<usize> {
+        let has_prior = |j: &usize| !penalty.is_free(*j) && !penalty.is_pinned(*j);
+        let is_effect = |role: Role| {
+            role.is_per_player()
+                && (role != Role::PlayerInteraction || components.iter().any(|c| c.roles.contains(&role)))
+        };
+        self.model.coding.parameters(is_effect).filter(has_prior).collect()
+    }
+
     /// Moves to the best guess at the fixed point for some precisions: the nearest that is known, carried along the line
     /// through one more.
     fn predict(&mut self, place: &[f64]) {
@@ -75,7 +85,8 @@ impl<'a> Ep<'a> {
         };
         let distance = |known: &Settled| largest(&between(&known.place, place));
         self.history.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        self.history.drain(..self.history.len().saturating_sub(4));
+        self.history
+            .drain(..self.history.len().saturating_sub(if self.posterior.is_exact() { 4 } else { 2 }));
         let Some((nearest, others)) = self.history.split_last() else { return };
         let (wanted, mut state) = (between(&nearest.place, place), nearest.state.clone());
         let reaches = |line: &Vec<f64>| largest(line) > 0.5 * largest(&wanted);
@@ -132,13 +143,7 @@ impl Approximation for Ep<'_> {
         wanted: &[usize],
         accuracy: f64,
     ) -> Result<Point> {
-        let (coding, cells) = (&self.model.coding, self.model.coding.design.cells);
-        let has_prior = |j: &usize| !penalty.is_free(*j) && !penalty.is_pinned(*j);
-        let is_effect = |role: Role| {
-            role.is_per_player()
-                && (role != Role::PlayerInteraction || components.iter().any(|c| c.roles.contains(&role)))
-        };
-        let effects: Vec<usize> = coding.parameters(is_effect).filter(has_prior).collect();
+        let (effects, cells) = (self.effects(penalty, components), self.model.coding.design.cells);
         let inner = penalty.only(effects.iter().copied());
         let fixed: Vec<usize> =
             (0..self.theta.len()).filter(|&j| inner.is_pinned(j) && !penalty.is_pinned(j)).collect();
@@ -253,6 +258,15 @@ impl Approximation for Ep<'_> {
 
     fn finest(&self) -> f64 {
         if self.posterior.is_exact() { 0.0 } else { 3e-4 }
+    }
+
+    fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64> {
+        let Posterior::Believed(_, variances) = &self.posterior else { return Ok(0.0) };
+        let (inner, component) = (penalty.only(self.effects(penalty, components)), &components[k]);
+        let weights = self.view(&self.sites).gaussian(&self.theta).1;
+        let information = Information::new(&self.model.coding.design, &weights, &inner);
+        let believed: f64 = component.parameters.iter().map(|&j| variances[j] * penalty.precision[j]).sum();
+        Ok(component.missed(&information.watched_by(self.model.monitor), &self.theta, believed + known))
     }
 
     fn optimum(&self) -> Optimum {

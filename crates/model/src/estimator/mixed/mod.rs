@@ -6,6 +6,7 @@
 mod ep;
 mod modal;
 mod posterior;
+mod probe;
 mod search;
 mod tilted;
 
@@ -58,6 +59,9 @@ trait Approximation {
     fn finest(&self) -> f64 {
         0.0
     }
+
+    /// What the slope of component `k` at the last fit lacks, beyond `known`, because its variances are approximate.
+    fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64>;
 
     /// The last fit.
     fn optimum(&self) -> Optimum;

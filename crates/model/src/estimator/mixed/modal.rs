@@ -28,6 +28,10 @@ pub(super) struct Modal<'f, 'a> {
     paths: Vec<(usize, f64, Vec<f64>)>,
 }
 
+fn additive(components: &[Component]) -> impl Iterator<Item = usize> {
+    components.iter().filter(|c| !c.multiplies()).flat_map(|c| c.parameters.iter().copied())
+}
+
 impl<'f, 'a> Modal<'f, 'a> {
     pub fn laplace(fitter: &'f mut Fitter<'a>) -> Self {
         Self { fitter, quasi: None, last: None, paths: Vec::new() }
@@ -62,9 +66,7 @@ impl<'f, 'a> Modal<'f, 'a> {
     /// What Laplace's method adds to the penalised log-likelihood, to integrate the additive components out.
     fn ln_volume(&self, penalty: &Penalty, components: &[Component], weights: &PerCell) -> Result<f64> {
         let design = &self.fitter.model.coding.design;
-        let effects =
-            || components.iter().filter(|c| !c.multiplies()).flat_map(|c| c.parameters.iter().copied());
-        let inner = penalty.only(effects());
+        let inner = penalty.only(additive(components));
         let information = Information::new(design, weights, &inner);
         let ln_determinant = match layout_within(design, DETERMINANT_COST) {
             Some(layout) => {
@@ -72,7 +74,7 @@ impl<'f, 'a> Modal<'f, 'a> {
             }
             None => information.approximate_ln_determinant(),
         };
-        Ok(0.5 * (effects().map(|j| penalty.precision[j].ln()).sum::<f64>() - ln_determinant))
+        Ok(0.5 * (additive(components).map(|j| penalty.precision[j].ln()).sum::<f64>() - ln_determinant))
     }
 
     /// How the mode moves with the logarithm of a component's variance.
@@ -138,6 +140,26 @@ impl Approximation for Modal<'_, '_> {
         }
         let ln_likelihood = Some(optimum.at.log_likelihood - penalty.value(&optimum.theta) + here);
         Ok(Point { theta: self.last.insert(optimum).theta.clone(), ln_likelihood, slopes })
+    }
+
+    fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64> {
+        const STEP: f64 = 1e-4;
+        let (model, component) = (self.fitter.model, &components[k]);
+        let approximate =
+            self.quasi.is_none() && layout_within(&model.coding.design, DETERMINANT_COST).is_none();
+        let Some(Optimum { theta, at, .. }) = self.last.as_ref().filter(|_| approximate) else {
+            return Ok(0.0);
+        };
+        // The variances that the determinant implies are its derivatives in the precisions.
+        let mut moved = penalty.clone();
+        component.parameters.iter().for_each(|&j| moved.precision[j] /= 1.0 + STEP);
+        let rise = self.ln_volume(&moved, components, &at.weights)?
+            - self.ln_volume(penalty, components, &at.weights)?;
+        let believed = component.parameters.len() as f64 + 2.0 * rise / STEP.ln_1p();
+        let inner = penalty.only(additive(components));
+        let information =
+            Information::new(&model.coding.design, &at.weights, &inner).watched_by(model.monitor);
+        Ok(component.missed(&information, theta, believed + known))
     }
 
     fn optimum(&self) -> Optimum {

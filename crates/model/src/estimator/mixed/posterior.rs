@@ -7,13 +7,14 @@ use crate::Model;
 use crate::design::Role;
 use crate::solve::{Information, Marginals, Solver, layout_within};
 
-/// A factor serves up to this cost, that of about 2,200 players who all could have met, and this many cells.
+const MOST_CELLS: usize = 1_000_000;
+/// There may be more cells where the players have fewer contests each than this, and Laplace's method is poor.
+const FEW_EACH: f64 = 40.0;
+const MOST_SPARSE_CELLS: usize = 5_000_000;
+/// A factor serves up to this cost, that of about 2,200 players who all could have met.
 const FACTOR_COST: f64 = 4e9;
-const FACTOR_CELLS: usize = 1_000_000;
 /// Where belief propagation can stand in, it does so beyond this cost, that of about 900 such players.
 const CHEAP_FACTOR_COST: f64 = 3e8;
-/// It serves up to this many cells.
-const BELIEF_CELLS: usize = 5_000_000;
 /// The accuracy of an iterative solve. Each sweep starts from the last, so the errors do not last.
 const STEP_ACCURACY: f64 = 1e-2;
 
@@ -29,10 +30,12 @@ impl<'a> Posterior<'a> {
     pub fn new(model: &'a Model<'_>, components: &[Component]) -> Option<Self> {
         let design = &model.coding.design;
         let is_one_each = |role: &Role| matches!(role, Role::Abilities | Role::PlayerEffects);
-        let believable = design.cells <= BELIEF_CELLS
+        let contests = &model.frame.contests;
+        let sparse = 2.0 * contests.total() < FEW_EACH * contests.players.len() as f64;
+        let believable = design.cells <= if sparse { MOST_SPARSE_CELLS } else { MOST_CELLS }
             && components.iter().filter(|c| !c.multiplies()).flat_map(|c| &c.roles).all(is_one_each);
         let cost = if believable { CHEAP_FACTOR_COST } else { FACTOR_COST };
-        let layout = (design.cells <= FACTOR_CELLS).then(|| layout_within(design, cost)).flatten();
+        let layout = (design.cells <= MOST_CELLS).then(|| layout_within(design, cost)).flatten();
         layout.map(Self::Factored).or(believable.then(|| Self::Believed(Solver::new(design), Vec::new())))
     }
 

@@ -23,12 +23,14 @@ pub(super) struct Search<'a> {
     model: &'a Model<'a>,
     pub components: Vec<Component>,
     pub sds: Vec<f64>,
+    /// What each slope is known to lack.
+    missed: Vec<f64>,
     penalty: Penalty,
 }
 
 impl<'a> Search<'a> {
     pub fn new(model: &'a Model<'a>, components: Vec<Component>, sds: Vec<f64>, penalty: Penalty) -> Self {
-        let mut search = Self { model, components, sds, penalty };
+        let mut search = Self { model, missed: vec![0.0; sds.len()], components, sds, penalty };
         (0..search.sds.len()).for_each(|k| search.set(k, search.sds[k]));
         search
     }
@@ -50,6 +52,7 @@ impl<'a> Search<'a> {
         let accuracy = accuracy.max(approximation.finest());
         let mut point = approximation.at(&self.penalty, &self.components, &additive, accuracy)?;
         self.integrate_multipliers(wanted, &mut point);
+        point.slopes.iter_mut().zip(wanted).for_each(|(slope, &k)| *slope += self.missed[k]);
         for (slope, &k) in point.slopes.iter_mut().zip(wanted).filter(|(_, k)| self.components[**k].penalised)
         {
             *slope += 1.0 - self.components[k].unit(self.model) * self.sds[k] / 2.0;
@@ -75,12 +78,31 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The root of the slopes, once they lack nothing that matters.
+    fn checked_root(
+        &mut self,
+        approximation: &mut dyn Approximation,
+        free: &[usize],
+        capped: bool,
+    ) -> Result<Point> {
+        for _ in 0..3 {
+            let (point, before) = (self.root(approximation, free, capped)?, self.missed.clone());
+            for &k in free.iter().filter(|&&k| !self.components[k].multiplies() && self.sds[k] > LEAST_SD) {
+                self.missed[k] += approximation.missed(&self.penalty, &self.components, k, before[k])?;
+            }
+            if self.missed == before {
+                return Ok(point);
+            }
+        }
+        self.root(approximation, free, capped)
+    }
+
     /// Estimates the standard deviations, penalising any that the data do not bound.
     pub fn run(&mut self, approximation: &mut dyn Approximation, method: Method) -> Result<Estimate> {
         let free: Vec<usize> = (0..self.sds.len()).filter(|&k| self.components[k].given.is_none()).collect();
         let mut notes = Vec::new();
         let (inner, errors, drift) = loop {
-            let point = self.root(approximation, &free, method != Method::Pql)?;
+            let point = self.checked_root(approximation, &free, method != Method::Pql)?;
             let inner: Vec<usize> = free.iter().copied().filter(|&k| self.sds[k] > LEAST_SD).collect();
             let Some(best) = point.ln_likelihood else { break (inner, Vec::new(), Vec::new()) };
             let (errors, drift) = self.uncertainty(approximation, &inner)?;
