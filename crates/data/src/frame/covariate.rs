@@ -74,7 +74,7 @@ impl<'a> Covariate<'a> {
             }
         }
         let categorical = other > 0 && numeric < other + letters;
-        let notation = Some(Notation { truths: binary, ..provenance.sheet.notation });
+        let notation = Some(Notation { truths: binary, ..provenance.sheet.notation(provenance.columns[0]) });
         Self { values, categorical, judges: false, only_numbers, provenance: Some(provenance), notation }
     }
 

@@ -13,6 +13,7 @@ use crate::table::field::Field;
 use crate::table::memory::Table;
 use crate::table::sheet::{Sheet, enumerate};
 use crate::table::{HEAD, Input, Source};
+use crate::text::notation::Notation;
 
 /// More readings than this are not tried on the data.
 const MAX_TRIALS: usize = 12;
@@ -180,7 +181,7 @@ impl Guess<'_> {
         };
         let paired =
             DataSpec { player1: spec.winner.clone(), player2: spec.loser.clone(), ..DataSpec::default() };
-        let quantity = |field: Field| sheet.notation.quantity(&field.text()?);
+        let quantity = |field: Field| Notation::PLAIN.quantity(&field.text()?);
         let (flag, scores) = (self.headers.ties().first().copied(), self.headers.scores([winner, loser]));
         let (mut marked, mut unmarked, mut level, mut reversed) = (None, None, false, false);
         let columns = Vec::from_iter(flag.into_iter().chain(scores.into_iter().flatten()));

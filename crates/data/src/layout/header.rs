@@ -20,9 +20,13 @@ pub(crate) fn is_header(spec: &DataSpec, rows: &[Vec<String>]) -> bool {
         return false;
     }
     // `Team A` and `Team B` could be players, but would then be met again.
+    let is_header_again = |other: &&Vec<String>| {
+        other.iter().all(|text| row.iter().any(|own| same_but_for_case(own, text.trim_matches('"'))))
+    };
+    let are_rare = 2 * below.iter().filter(is_header_again).count() < below.len();
     let recurs = |pair: &[usize; 2]| {
-        let names =
-            below.iter().filter(|other| *other != row).flat_map(|other| pair.map(|side| other.get(side)));
+        let rows = below.iter().filter(|other| *other != row && !(are_rare && is_header_again(other)));
+        let names = rows.flat_map(|other| pair.map(|side| other.get(side)));
         names.flatten().any(|name| pair.iter().any(|&side| row[side] == *name))
     };
     let headers = Headers::new(row);

@@ -17,7 +17,7 @@ use crate::text::words::{Value, Words};
 
 const PLAYERS: [&str; 2] = ["player1", "player2"];
 pub(crate) const WINS: [&str; 2] = ["wins1", "wins2"];
-const SQUARE: &str = "a matrix has the same names down its first column and along its header, and no totals";
+const SQUARE: &str = "a matrix has the same names down one column and along its header; remove any totals, ranks or other numbers";
 
 /// The column whose values are the other columns' headers: the first if it is so, or else the only one.
 pub(super) fn name_column(input: &Input) -> Option<usize> {
@@ -51,6 +51,23 @@ struct Seen {
     has_numbers: bool,
     /// The error for its first word, should it turn out to be a player's.
     word: Option<Error>,
+}
+
+/// The player whose row and column are the sums of those of three or more others.
+fn margin(pairs: &BTreeMap<[usize; 2], [f64; 2]>, players: usize) -> Option<usize> {
+    let mut records = vec![[0.0; 2]; players];
+    for (&[i, j], &[wins, losses]) in pairs {
+        (records[i], records[j]) =
+            ([records[i][0] + wins, records[i][1] + losses], [records[j][0] + losses, records[j][1] + wins]);
+    }
+    let last = (0..players).max_by(|&a, &b| records[a][0].total_cmp(&records[b][0]))?;
+    let is_half = |i: usize| {
+        let against = pairs.get(&[i.min(last), i.max(last)]).copied().unwrap_or_default();
+        (0..2)
+            .all(|k| (2.0 * against[k ^ usize::from(i > last)] - records[i][k]).abs() <= 1e-9 * records[i][k])
+    };
+    let others = || (0..players).filter(|&i| i != last && records[i] != [0.0; 2]);
+    (others().count() > 2 && others().all(is_half)).then_some(last)
 }
 
 /// The pairs, in the order of the matrix's rows, and how many rows it has.
@@ -112,9 +129,10 @@ pub(crate) fn unfold(input: Input, monitor: &dyn Monitor) -> Result<(Input, u64)
             _ if seen[column].row.is_some() => {}
             _ => {
                 let (file, name) = (&sheet.name, quoted(&sheet.headers[column]));
-                return Err(
-                    Error::data(format!("{file}: {name} has a column but no row of its own")).help(SQUARE)
-                );
+                let twice =
+                    others().any(|other| other != column && sheet.headers[other] == sheet.headers[column]);
+                let problem = if twice { "has two columns" } else { "has a column but no row of its own" };
+                return Err(Error::data(format!("{file}: {name} {problem}")).help(SQUARE));
             }
         }
     }
@@ -125,6 +143,13 @@ pub(crate) fn unfold(input: Input, monitor: &dyn Monitor) -> Result<(Input, u64)
     for (winner, column, count) in wins {
         let Some(loser) = seen[column].row else { continue };
         pairs.entry([winner.min(loser), winner.max(loser)]).or_default()[usize::from(winner > loser)] = count;
+    }
+    if let Some(margin) = margin(&pairs, names.len()) {
+        let (file, name) = (&sheet.name, quoted(&names[margin]));
+        return Err(Error::data(format!(
+            "{file}: {name} is a margin, not a player: it holds the sums of the others"
+        ))
+        .help(SQUARE));
     }
     let players =
         [0, 1].map(|side| Column::Text(pairs.keys().map(|pair| names[pair[side]].clone()).collect()));

@@ -120,7 +120,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn read(&mut self, text: &str, named: Option<usize>, origin: Origin) -> Result<Decoded> {
-        let number = self.sheet.notation.number(text.as_bytes());
+        let number = self.sheet.notation(origin.column).number(text.as_bytes());
         if let Some(levels) = &self.declared {
             let is =
                 |label: &String| same_label(label, text) || number.is_some_and(|x| label.parse() == Ok(x));

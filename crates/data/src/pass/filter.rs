@@ -73,9 +73,10 @@ impl Filter {
             ("", _) => Scalar::Missing,
             (text, Slot { is_id: true, .. }) => Scalar::Text(text),
             (text, _) if is_missing(text) => Scalar::Missing,
-            (text, slot) => {
-                row.field(slot.column).number().map_or(Scalar::Field(text, sheet.notation), Scalar::Number)
-            }
+            (text, slot) => row
+                .field(slot.column)
+                .number()
+                .map_or(Scalar::Field(text, sheet.notation(slot.column)), Scalar::Number),
         };
         let describe =
             |name: usize| (sheet.cell(row.line(), self.slots[name].column), texts[name].to_string());

@@ -32,7 +32,7 @@ impl Lookup {
         let mut input = Input::open(source, Opening::plain(monitor))?;
         // A saved model's table has its ids first, whatever they are called.
         if !matches!(source, Source::Table(_)) {
-            input.sheet.id = id_column(&input, contests, columns);
+            input.sheet.id = id_column(&input, contests, columns)?;
         }
         let Sheet { id, headers, format, .. } = &mut input.sheet;
         format.extend((*id > 0).then(|| format!("ids in {}", headers[*id])));

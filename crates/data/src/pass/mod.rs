@@ -16,7 +16,7 @@ pub(crate) mod scan;
 mod stream;
 pub(crate) mod tally;
 
-use pairfit_contests::{Note, Result};
+use pairfit_contests::{Contests, Error, Note, Result};
 
 use self::cells::Cells;
 use self::lookup::Lookup;
@@ -32,6 +32,7 @@ use crate::layout::spec::{DataSpec, Layout, Results};
 use crate::read::{Purpose, Reading, Request};
 use crate::table::Input;
 use crate::table::sheet::Sheet;
+use crate::text::notation::same_but_for_case;
 use crate::text::words::Words;
 
 pub(crate) struct Gathered {
@@ -51,6 +52,27 @@ pub(crate) struct Gathered {
     pub schedule: Vec<(usize, f64)>,
     /// Whether the table has results.
     pub played: bool,
+}
+
+/// Refuses two players who are named like columns and meet only each other. Files whose columns are in different
+/// orders have then been joined.
+fn check_headers(sheet: &Sheet, contests: &Contests) -> Result<()> {
+    let is_header = |name: &str| {
+        sheet.headers.iter().any(|header| header.len() == name.len() && same_but_for_case(header, name))
+    };
+    let players = (0..)
+        .zip(&contests.players)
+        .filter(|(_, name)| sheet.unit == "line" && name.len() > 2 && is_header(name));
+    let [(i, one), (j, two)] = Vec::from_iter(players)[..] else { return Ok(()) };
+    let mut sides = contests.player1.iter().zip(&contests.player2);
+    if contests.players.len() == 2 || sides.any(|(a, b)| [i, j].contains(a) != [i, j].contains(b)) {
+        return Ok(());
+    }
+    Err(Error::data(format!(
+        "{}: a row with the players {one} and {two} is a second header, unlike the first",
+        sheet.name
+    ))
+    .help("put the columns in one order throughout, and remove that row"))
 }
 
 impl Gathered {
@@ -94,6 +116,7 @@ impl Gathered {
         }
         let played = purpose != Purpose::Simulate && !matches!(scoring, Scoring::Unplayed);
         let cells = tally.finish(meaning, request.drop_ties, fixtures, &words);
+        check_headers(&sheet, &cells.contests)?;
         if spec.matrix {
             phrases = vec!["a matrix of the wins of each row over each column".to_owned()];
         }

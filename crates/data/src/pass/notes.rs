@@ -7,6 +7,7 @@ use pairfit_contests::wording::{count, list};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::table::sheet::{Sheet, quoted};
+use crate::text::notation::is_invisible;
 use crate::text::words::{Value, Words};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,8 @@ pub(crate) enum Reason {
 pub(crate) struct Omissions {
     pub rows: u64,
     pub filtered: u64,
+    /// The lines on which a quoted field starts that may hold whole rows.
+    pub swallowing: Vec<u64>,
     /// For each reason, the number of rows and the first few lines.
     reasons: BTreeMap<Reason, (usize, Vec<u64>)>,
 }
@@ -71,7 +74,16 @@ impl Omissions {
                 format!("{} left out of {} because {cause}: {}.", rows_were(rows), sheet.name, list(places)),
             )
         };
-        notes.into_iter().map(note).collect()
+        let swallowed = (!self.swallowing.is_empty()).then(|| {
+            let message = format!(
+                "In {}, quotes that open on line {} hold what look like further rows, which were read as one field. If \
+                 they are rows, remove the stray quotes.",
+                sheet.name,
+                list(&self.swallowing)
+            );
+            Note::new("rows-in-quotes", message)
+        });
+        notes.into_iter().map(note).chain(swallowed).collect()
     }
 }
 
@@ -84,7 +96,7 @@ pub(crate) fn differing_in_case(kind: &str, names: &[String]) -> Option<Note> {
             let text = name.nfkc().collect::<String>().to_lowercase();
             text.replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace(['‐', '–', '—'], "-")
         };
-        folded.retain(|c| !c.is_whitespace());
+        folded.retain(|c| !c.is_whitespace() && !is_invisible(c));
         folded.truncate(folded.trim_end_matches('.').len());
         folded
     };

@@ -62,6 +62,8 @@ pub(crate) struct Batch {
     pub filtered: u64,
     /// The line and the empty column of each row that the filter could not judge.
     pub unjudged: Vec<(u64, usize)>,
+    /// As for a [`Group`].
+    pub swallowing: Vec<u64>,
 }
 
 impl Batch {
@@ -146,6 +148,7 @@ impl Scan<'_> {
     /// Counts the rows of a group, and removes those that do not pass the filter.
     fn filter(&self, group: &mut Group, verdicts: &mut Verdicts, batch: &mut Batch) -> Result<()> {
         batch.total += group.lines.len() as u64;
+        batch.swallowing.append(&mut group.swallowing);
         let Some(filter) = self.filter else { return Ok(()) };
         group.retain(|row| {
             let verdict = filter.recall(self.sheet, row, verdicts)?;
@@ -167,7 +170,7 @@ impl Scan<'_> {
             let values = &mut values[start..];
             let done = match slot.is_id {
                 true => convert::ids(group, slot.column, &levels[position], words, values),
-                false => convert::numbers(group, slot.column, self.sheet.notation, values),
+                false => convert::numbers(group, slot.column, self.sheet.notation(slot.column), values),
             };
             if done {
                 continue;
@@ -190,7 +193,7 @@ impl Scan<'_> {
         let mut digits = itoa::Buffer::new();
         let bytes = field.bytes(&mut digits);
         if !slot.is_id
-            && let Some(number) = self.sheet.notation.number(&bytes)
+            && let Some(number) = self.sheet.notation(slot.column).number(&bytes)
         {
             return Some(Value::from_number(number));
         }

@@ -40,6 +40,7 @@ pub(crate) struct Stream<'a> {
 
 impl Stream<'_> {
     pub fn consume(&mut self, batch: &Batch, words: &Words) -> Result<()> {
+        self.omissions.swallowing.extend(&batch.swallowing);
         for &(line, column) in &batch.unjudged {
             self.omissions.add(Reason::Missing(column), line);
         }

@@ -46,6 +46,16 @@ pub(super) fn open(path: &Path, opening: Opening) -> Result<Input> {
     open_stream(Bytes::new(&name, reader), stored, opening)
 }
 
+/// Whether text has as many characters that only UTF-8 can spell as it has faults. Read as a legacy encoding, it would
+/// give one player two names.
+fn is_damaged_utf8(sample: &[u8]) -> bool {
+    let tally = |(sound, faults): (usize, usize), chunk: std::str::Utf8Chunk<'_>| {
+        (sound + chunk.valid().chars().filter(|c| !c.is_ascii()).count(), faults + chunk.invalid().len())
+    };
+    let (sound, faults) = sample.utf8_chunks().fold((0, 0), tally);
+    sound >= faults || sample.starts_with("\u{feff}".as_bytes())
+}
+
 /// Opens bytes, which may be those of a `stored` file.
 pub(super) fn open_stream(mut bytes: Bytes, stored: Option<&Path>, opening: Opening) -> Result<Input> {
     let (name, tab) = (bytes.name.clone(), opening.tab);
@@ -71,10 +81,12 @@ pub(super) fn open_stream(mut bytes: Bytes, stored: Option<&Path>, opening: Open
         return Err(Error::usage(format!("--sheet needs an xlsx workbook, and {name} is not one")));
     }
 
-    let detected = csv_nose::detect_encoding(bytes.whole_lines(ENCODING_SAMPLE));
-    let encoding = encoding_rs::Encoding::for_label(detected.name.as_bytes()).filter(|_| !detected.is_utf8);
+    let sample = bytes.whole_lines(ENCODING_SAMPLE);
+    let detected = csv_nose::detect_encoding(sample);
+    let encoding = encoding_rs::Encoding::for_label(detected.name.as_bytes())
+        .filter(|_| !detected.is_utf8 && !is_damaged_utf8(sample));
     sheet.format.extend(encoding.map(|encoding| encoding.name().to_owned()));
-    bytes = bytes.through(|reader| match detected.is_utf8 && !detected.has_bom {
+    bytes = bytes.through(|reader| match encoding.is_none() && !detected.has_bom {
         true => reader,
         false => Box::new(
             DecodeReaderBytesBuilder::new()

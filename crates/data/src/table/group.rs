@@ -19,6 +19,8 @@ pub(crate) struct Group<'a> {
     pub text: &'a [u8],
     pub spans: Vec<Span>,
     pub width: usize,
+    /// The lines of rows with a quoted field that may hold further rows.
+    pub swallowing: Vec<u64>,
 }
 
 /// One row of a group.
@@ -53,7 +55,14 @@ impl<'a> Row<'_, 'a> {
 impl<'a> Group<'a> {
     pub fn new(sheet: &Sheet) -> Self {
         let width = sheet.headers.len().max(1);
-        Self { lines: Vec::new(), fields: Vec::new(), text: b"", spans: Vec::new(), width }
+        Self {
+            lines: Vec::new(),
+            fields: Vec::new(),
+            text: b"",
+            spans: Vec::new(),
+            width,
+            swallowing: Vec::new(),
+        }
     }
 
     /// How many rows it should take.

@@ -7,6 +7,7 @@ pub(crate) mod field;
 mod file;
 pub(crate) mod formats;
 pub(crate) mod group;
+mod marks;
 pub(crate) mod memory;
 pub(crate) mod sheet;
 pub(crate) mod source;
@@ -21,7 +22,6 @@ use self::memory::Table;
 use self::sheet::Sheet;
 pub use self::source::Source;
 use crate::text::date::DayOrder;
-use crate::text::notation::Notation;
 
 /// The blocks from which a table's layout and conventions are learnt.
 pub(crate) const HEAD: usize = 16;
@@ -162,7 +162,7 @@ impl Input {
                 let (table, rows, sheet) = (Arc::clone(table), table.rows(), table.sheet()?);
                 let block = move |row| Ok(Block::Rows(Arc::clone(&table), row..rows.min(row + BLOCK_ROWS)));
                 let blocks = Blocks::once((0..rows).step_by(BLOCK_ROWS).map(block))?;
-                Ok(Self { sheet, blocks }.with_decimal_mark())
+                Ok(Self { sheet, blocks }.with_decimal_marks(b','))
             }
             Source::Arrow(source) => source.open(),
         }
@@ -177,32 +177,6 @@ impl Input {
         });
     }
 
-    /// Settles the decimal mark, if the first numbers show it.
-    fn with_decimal_mark(mut self) -> Self {
-        let (mut points, mut commas) = (false, false);
-        self.sample(&Vec::from_iter(0..self.sheet.headers.len()), 1, |row| {
-            for bytes in row.fields().filter_map(|field| field.plain()) {
-                points = points || Notation::shows_decimal(bytes, b'.');
-                commas = commas || Notation::shows_decimal(bytes, b',');
-            }
-            true
-        });
-        let notation = &mut self.sheet.notation;
-        notation.thousands = match (points, commas) {
-            (true, false) => Some(b','),
-            // Between commas, `3,4` is as likely a list.
-            (false, true) if notation.decimal.is_none() => Some(b'.'),
-            _ => None,
-        };
-        if points || commas {
-            notation.decimal = Some(if points { b'.' } else { b',' });
-        }
-        if commas && !points {
-            self.sheet.format.push("decimal commas".to_owned());
-        }
-        self
-    }
-
     /// Settles whether the day or the month comes first, if the dates in these columns show it.
     pub fn learn_day_order(&mut self, columns: &[usize]) {
         let mut order = None;
@@ -210,6 +184,6 @@ impl Input {
             order = columns.iter().find_map(|&column| DayOrder::shown_by(&row.field(column).text()?));
             order.is_none()
         });
-        self.sheet.notation.day_order = order;
+        self.sheet.day_order = order;
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pairfit_contests::wording::{nearest, thousands};
 use pairfit_contests::{Error, Result};
 
+use crate::text::date::DayOrder;
 use crate::text::notation::{Notation, clean, same_but_for_case};
 
 /// A table's name, headers and conventions.
@@ -13,7 +14,9 @@ pub(crate) struct Sheet {
     pub headers: Vec<String>,
     /// What its rows are counted in: `line` or `row`.
     pub unit: &'static str,
-    pub notation: Notation,
+    /// For each column of text, the decimal mark and that of thousands, where they are known.
+    pub marks: Vec<[Option<u8>; 2]>,
+    pub day_order: Option<DayOrder>,
     /// How it differs from plain CSV, in words.
     pub format: Vec<String>,
     /// The levels, in order, of the columns that the source itself says are categories.
@@ -30,12 +33,20 @@ impl Sheet {
             name: name.to_owned(),
             headers: headers.into_iter().map(|header| clean(header.as_ref()).into_owned()).collect(),
             unit: "row",
-            notation: Notation::PLAIN,
+            marks: Vec::new(),
+            day_order: None,
             format: Vec::new(),
             levels: BTreeMap::new(),
             id: 0,
             tabs: Vec::new(),
         }
+    }
+
+    /// The conventions of a column.
+    #[inline]
+    pub fn notation(&self, column: usize) -> Notation {
+        let [decimal, thousands] = self.marks.get(column).copied().unwrap_or([Some(b'.'), None]);
+        Notation { decimal, thousands, day_order: self.day_order, truths: true }
     }
 
     pub fn declare_levels(&mut self, column: usize, levels: impl IntoIterator<Item = impl AsRef<str>>) {
@@ -92,11 +103,15 @@ impl Sheet {
     }
 
     pub fn undecodable(&self, line: u64, column: usize) -> Error {
-        Error::data(format!(
-            "{}: the text is not UTF-8, though the start of the file is",
-            self.cell(line, column)
-        ))
-        .help("save the file as UTF-8")
+        let (problem, help) = if self.unit == "record" {
+            (
+                "the value is a list or an object",
+                "give each contest an object of plain values, as pandas does with orient=\"records\"",
+            )
+        } else {
+            ("the text is not UTF-8, though other text in the file is", "save the file as UTF-8")
+        };
+        Error::data(format!("{}: {problem}", self.cell(line, column))).help(help)
     }
 }
 

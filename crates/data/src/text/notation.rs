@@ -62,7 +62,10 @@ impl Notation {
 
     /// Whether a field is a number whatever the convention, with this decimal mark.
     pub fn shows_decimal(bytes: &[u8], mark: u8) -> bool {
-        bytes.iter().filter(|byte| !byte.is_ascii_digit() && **byte != b'-').eq([&mark])
+        let mut marks = bytes.iter().rev().filter(|byte| !byte.is_ascii_digit() && **byte != b'-');
+        // Both marks in one number, as in 1.234,5, show which is which.
+        marks.next() == Some(&mark)
+            && marks.all(|&other| other != mark && b".,".contains(&other))
             && Self { decimal: None, ..Self::PLAIN }.number(bytes).is_some()
     }
 
@@ -73,7 +76,15 @@ impl Notation {
 }
 
 fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+    text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
+}
+
+/// Whether a character shows nothing, as do those that pasting leaves behind.
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(
+        c,
+        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}'
+    )
 }
 
 /// Text without surrounding or no-break spaces, in Unicode's composed form, and without the apostrophe that
@@ -124,7 +135,11 @@ pub(crate) fn looks_numeric(text: &str) -> bool {
 
 /// What to do about a field that had to be a number.
 pub(crate) fn number_help(text: &str) -> &'static str {
-    if looks_numeric(text) {
+    let reads = |decimal| Notation { decimal, ..Notation::PLAIN }.number(text.as_bytes()).is_some();
+    if reads(Some(b',')) || reads(Some(b'.')) {
+        "its mark could be decimal or separate thousands, and no other number in the column shows which: write numbers \
+         without thousands separators, or with other than three decimals"
+    } else if looks_numeric(text) {
         "write numbers without units or thousands separators, and with one decimal mark throughout"
     } else {
         "correct it, or leave the cell empty if the value is missing"

@@ -137,11 +137,13 @@ impl Words {
         }
         let raw = String::from_utf8_lossy(bytes);
         let text = clean(&raw);
-        let spelling = if text.as_bytes() == bytes {
+        let spelling = if text.as_bytes() != bytes {
+            self.add(text.as_bytes())
+        } else if let Some(twin) = self.same_whole_number(&text) {
+            twin
+        } else {
             self.texts.push(text.to_string());
             Spelling { word: self.len() as u32 - 1, missing: is_missing(&text) }
-        } else {
-            self.add(text.as_bytes())
         };
         self.bytes += 100 + 2 * bytes.len();
         if let Some(key) = Packed::from_bytes(bytes) {
@@ -152,6 +154,20 @@ impl Words {
             self.long_spellings.push(spelling);
         }
         spelling
+    }
+
+    /// `7` for `7.0` and the reverse, if that is known: pandas writes the latter in any column that has a gap. The word
+    /// then takes the shorter spelling.
+    fn same_whole_number(&mut self, text: &str) -> Option<Spelling> {
+        let whole = text.strip_suffix(".0").unwrap_or(text);
+        (!whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
+        let twin = if whole == text {
+            self.find(format!("{whole}.0").as_bytes())
+        } else {
+            self.find(whole.as_bytes())
+        }?;
+        whole.clone_into(&mut self.texts[twin.word as usize]);
+        Some(twin)
     }
 
     /// The text of a value that is not a number.

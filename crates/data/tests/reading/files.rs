@@ -48,13 +48,13 @@ fn a_mark_that_may_separate_thousands_is_not_guessed() {
     let total = |rows: &str| Call::new(rows, COUNTED).read().frame.contests.counts[1][0];
     assert_eq!(total("a,b,wa,wb\nAnn,Bo,1.234,1\n"), 1.234);
     assert_eq!(total("a;b;wa;wb\nAnn;Bo;1,234;0,5\n"), 1.234);
-    assert_eq!(total("a;b;wa;wb\nAnn;Bo;1.234;0.5\n"), 1.234);
+    assert_eq!(total("a;b;wa;wb\nAnn;Bo;1.234;1\nBo;Ann;0.5;1\n"), 1.234);
     assert_eq!(total("a;b;wa;wb\nAnn;Bo;1.234.567;1\n"), 1_234_567.0);
     assert_eq!(total("a;b;wa;wb\nAnn;Bo;1.234;0,5\n"), 1234.0);
     assert_eq!(total("a,b,wa,wb\nAnn,Bo,\"1,234\",0.5\n"), 1234.0);
     Call::new("a;b;wa;wb\nAnn;Bo;1.234;5\n", COUNTED).fails(&["1.234", "thousands"]);
     Call::new("a;b;wa;wb;x\nAnn;Bo;1,234;0.5;0,5\n", COUNTED).fails(&["1,234", "thousands"]);
-    Call::new("a,b,wa,wb,sets\nAnn,Bo,1.234,1,\"3,4\"\n", COUNTED).fails(&["1.234", "thousands"]);
+    assert_eq!(total("a,b,wa,wb,sets\nAnn,Bo,1.234,1,\"3,4\"\n"), 1.234);
     Call::new("a,b,wa,wb\nAnn,Bo,\"1,234\",1\n", COUNTED).fails(&["1,234", "thousands"]);
 }
 

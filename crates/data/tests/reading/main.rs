@@ -6,6 +6,7 @@ mod fixtures;
 mod formats;
 mod guessing;
 mod layouts;
+mod mishaps;
 mod properties;
 mod variables;
 

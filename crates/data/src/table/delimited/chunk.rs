@@ -33,7 +33,13 @@ fn unclosed(sheet: &Sheet, line: u64, before: usize) -> Error {
 fn is_idle(row: Row, headers: &[String]) -> bool {
     let heads = |(field, header): (Field, &String)| {
         field.plain().is_some_and(|bytes| {
-            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii() == header.as_bytes()
+            // After a byte-order mark, quotes are part of the field.
+            let bytes = match bytes.strip_prefix("\u{feff}".as_bytes()) {
+                Some([b'"', inside @ .., b'"'] | inside) => inside,
+                None => bytes,
+            };
+            bytes.trim_ascii() == header.as_bytes()
+                || (header.len() > 2 && bytes.trim_ascii().eq_ignore_ascii_case(header.as_bytes()))
         })
     };
     row.fields().all(Field::is_blank) || row.fields().zip(headers).all(heads)
@@ -42,7 +48,9 @@ fn is_idle(row: Row, headers: &[String]) -> bool {
 /// Whether some row of a group may be idle, as a quick look at the start of each can tell.
 fn may_be_idle(group: &Group, first_header: &str) -> bool {
     let word = |bytes: &[u8]| bytes.iter().take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
-    let (header, mask) = (word(first_header.as_bytes()), word(&[0xff; 8][..first_header.len().clamp(1, 8)]));
+    // Letters of either case are alike but for one bit.
+    let mask = word(&[!0x20; 8][..first_header.len().clamp(1, 8)]);
+    let header = word(first_header.as_bytes()) & mask;
     group.spans(0).any(|span| {
         span.window::<64>(group.text).is_none_or(|(window, len)| {
             let start = window.first_chunk().map_or(0, |&start| u64::from_le_bytes(start));
@@ -52,9 +60,31 @@ fn may_be_idle(group: &Group, first_header: &str) -> bool {
     })
 }
 
+/// Whether the rows below a header start with names that it has no field for, as R's `write.table` leaves them: row
+/// numbers, or the names of a matrix.
+fn lacks_corner(rows: &[Vec<String>]) -> bool {
+    let (header, below) = (&rows[0], &rows[1..]);
+    let numbers: Option<Vec<u64>> = below.iter().map(|row| row[0].parse().ok()).collect();
+    below.iter().all(|row| row.len() == header.len() + 1)
+        && below.iter().any(|row| !row[header.len()].is_empty())
+        && (numbers.is_some_and(|numbers| numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b))
+            || below.iter().all(|row| header.contains(&row[0])))
+}
+
+/// The place and line of the byte after a row.
+type End = (usize, u64);
+
 impl Chunk {
-    /// Finds the header below any title rows, and removes all of them.
-    pub fn take_header(&mut self, sheet: &mut Sheet, opening: Opening) -> Result<Option<()>> {
+    /// Whether one of the first rows is evidently a header, over a row that is at least as wide.
+    pub fn shows_header(&self, sheet: &Sheet, opening: Opening) -> bool {
+        self.first_rows(sheet).is_ok_and(|(rows, _)| {
+            (1..rows.len())
+                .any(|row| rows[row].len() >= rows[row - 1].len() && (opening.is_header)(&rows[row - 1..]))
+        })
+    }
+
+    /// Those of the first rows that are not empty.
+    fn first_rows(&self, sheet: &Sheet) -> Result<(Vec<Vec<String>>, Vec<End>)> {
         let mut splitter = Splitter::new(&self.bytes, self.dialect, self.line);
         let (mut rows, mut ends) = (Vec::new(), Vec::new());
         while !splitter.is_done() && rows.len() <= MAX_TITLE_ROWS {
@@ -72,6 +102,12 @@ impl Chunk {
                 ends.push((splitter.at, splitter.line));
             }
         }
+        Ok((rows, ends))
+    }
+
+    /// Finds the header below any title rows, and removes all of them.
+    pub fn take_header(&mut self, sheet: &mut Sheet, opening: Opening) -> Result<Option<()>> {
+        let (mut rows, ends) = self.first_rows(sheet)?;
         // A title fills a cell or two; a header fills most of the table's width, but may leave its corner blank.
         let has_corner = rows.iter().any(|row| !row[0].is_empty());
         let filled = |row: &[String]| {
@@ -86,6 +122,9 @@ impl Chunk {
         };
         if header > 0 {
             sheet.format.push(format!("{} skipped", count(header, "title row")));
+        }
+        if !self.dialect.ragged && lacks_corner(&rows[header..]) {
+            rows[header].insert(0, String::new());
         }
         (sheet.headers, self.line) = (rows.swap_remove(header), ends[header].1);
         self.bytes.drain(..ends[header].0);
@@ -112,7 +151,7 @@ impl Chunk {
 
     fn fill(&self, sheet: &Sheet, splitter: &mut Splitter, group: &mut Group) -> Result<()> {
         let (width, most, mut plain) = (sheet.headers.len(), group.capacity(), 0);
-        let Group { lines, spans: fields, .. } = group;
+        let Group { lines, spans: fields, swallowing, .. } = group;
         lines.clear();
         fields.clear();
         while !splitter.is_done() && lines.len() < most {
@@ -122,6 +161,9 @@ impl Chunk {
                 self.check_width(sheet, line, &fields[start..])?;
                 fields.resize(start + width, Span::default());
             }
+            if splitter.line > line + 1 && self.swallows_rows(&fields[start..]) {
+                swallowing.push(line);
+            }
             lines.push(line);
             // In a file of quoted rows, one try for each group is enough.
             if plain > 0 || lines.len() == 1 {
@@ -130,6 +172,18 @@ impl Chunk {
             }
         }
         Ok(())
+    }
+
+    /// Whether a field's lines are what a stray quote and another below it would leave of whole rows.
+    #[cold]
+    fn swallows_rows(&self, row: &[Span]) -> bool {
+        row.iter().enumerate().any(|(column, span)| {
+            let text = span.field(&self.bytes).plain().unwrap_or_default();
+            let lines = text.split(|&byte| byte == b'\n');
+            let counts = Vec::from_iter(lines.map(|line| memchr::memchr_iter(self.dialect.delimiter, line).count()));
+            matches!(counts[..], [first, ref between @ .., last]
+                if first + column + 1 == row.len() && last == column && between.iter().all(|&n| n + 1 == row.len()))
+        })
     }
 
     /// Refuses a row that lacks a named column, or has a value beyond the header.

@@ -33,18 +33,23 @@ pub(super) fn sniff(bytes: Bytes, mut sheet: Sheet, opening: Opening) -> Result<
     let (sample, name) = (whole_rows(bytes.whole_lines(DIALECT_SAMPLE)), &sheet.name);
     if sample.contains(&0) {
         return Err(Error::data(format!("{name} is not a text file"))
-            .help("save it as xlsx, Parquet, JSON or CSV in UTF-8"));
+            .help("unpack it if it is compressed other than by gzip; or save it as xlsx, Parquet, JSON or CSV in UTF-8"));
     }
-    let delimiter = csv_nose::Sniffer::new().sniff_bytes(sample).map_err(|_| empty(name))?.dialect.delimiter;
+    let shows_header = |&delimiter: &u8| {
+        let dialect = Dialect { delimiter, ragged: false };
+        Chunk { bytes: sample.to_vec(), line: 1, lines: 0, dialect }.shows_header(&sheet, opening)
+    };
+    let delimiter = match Vec::from_iter(b",;\t|".iter().copied().filter(shows_header))[..] {
+        [only] => only,
+        _ => csv_nose::Sniffer::new().sniff_bytes(sample).map_err(|_| empty(name))?.dialect.delimiter,
+    };
     match delimiter {
         b',' => {}
         b'\t' => sheet.format.push("separated by tabs".to_owned()),
         _ => sheet.format.push(format!("separated by \"{}\"", char::from(delimiter))),
     }
-    // Semicolons are the mark of a locale in which 1.234 may be a whole number.
-    sheet.notation.decimal.take_if(|_| delimiter == b';');
     sheet.unit = "line";
-    Ok(open(bytes, Dialect { delimiter, ragged: false }, sheet, opening)?.with_decimal_mark())
+    Ok(open(bytes, Dialect { delimiter, ragged: false }, sheet, opening)?.with_decimal_marks(delimiter))
 }
 
 pub(super) fn open(mut bytes: Bytes, dialect: Dialect, mut sheet: Sheet, opening: Opening) -> Result<Input> {

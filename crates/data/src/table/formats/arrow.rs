@@ -215,7 +215,7 @@ fn look_up<'a>(array: &'a dyn Array, fields: &mut [Field<'a>], step: usize) -> O
         DataType::Binary => each(to, array.as_binary::<i32>(), Field::Text),
         DataType::Boolean => each(to, array.as_boolean(), |truth| text(if truth { "true" } else { "false" })),
         DataType::Float16 => each(to, array.as_primitive::<Float16Type>(), |x| Field::Number(x.into())),
-        DataType::Float32 => each(to, array.as_primitive::<Float32Type>(), |x| Field::Number(x.into())),
+        DataType::Float32 => each(to, array.as_primitive::<Float32Type>(), |x| Field::Number(widened(x))),
         DataType::Float64 => each(to, array.as_primitive::<Float64Type>(), Field::Number),
         DataType::Null => to.0.iter_mut().step_by(step).for_each(|field| *field = Field::BLANK),
         DataType::Dictionary(..) => {
@@ -225,4 +225,10 @@ fn look_up<'a>(array: &'a dyn Array, fields: &mut [Field<'a>], step: usize) -> O
         _ => return None,
     );
     Some(())
+}
+
+/// The short decimal that a single-precision number stands for, if there is one: 0.1, and not 0.10000000149.
+fn widened(x: f32) -> f64 {
+    let rounded = [1e1, 1e3, 1e5, 1e7].map(|scale| (f64::from(x) * scale).round() / scale);
+    rounded.into_iter().find(|&y| y as f32 == x).unwrap_or(x.into())
 }

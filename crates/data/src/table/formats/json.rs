@@ -97,8 +97,12 @@ pub(crate) fn open(mut bytes: Bytes, mut sheet: Sheet) -> Result<Input> {
     let blocks = Blocks::once(std::iter::from_fn(move || cut().transpose()))?;
     let headers = blocks.head(&[], HEAD, |blocks| keys(blocks, &sheet))?;
     if !(2..=MAX_KEYS).contains(&headers.len()) {
+        let help = match &headers[..] {
+            [only] => format!("if the rows are under \"{only}\", save that array by itself"),
+            _ => SHAPE.to_owned(),
+        };
         return Err(
-            Error::data(format!("{}: its objects must have from 2 to 10,000 keys", sheet.name)).help(SHAPE)
+            Error::data(format!("{}: its objects must have from 2 to 10,000 keys", sheet.name)).help(help)
         );
     }
     (sheet.headers, sheet.unit) = (headers, "record");
@@ -185,6 +189,8 @@ impl<'a, F: FnMut(Field<'a>, Field<'a>)> Visitor<'a> for Members<F> {
     fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> std::result::Result<(), M::Error> {
         let field = |raw: &'a RawValue| match raw.get().as_bytes() {
             b"null" => Field::BLANK,
+            // It is not text, so it is an error only where it is used.
+            [b'{' | b'[', ..] => Field::Text(b"\xff"),
             [b'"', inside @ .., b'"'] if inside.contains(&b'\\') => Field::Json(raw.get()),
             [b'"', text @ .., b'"'] | text => Field::Text(text),
         };

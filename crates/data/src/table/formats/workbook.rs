@@ -95,8 +95,8 @@ fn spell(value: &DataRef) -> String {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
             format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}").replace(" 00:00:00", "")
         }
-        DataRef::Error(error) => error.to_string(),
-        DataRef::Empty => String::new(),
+        // A lookup that failed is no player's name.
+        DataRef::Error(_) | DataRef::Empty => String::new(),
     }
 }
 
