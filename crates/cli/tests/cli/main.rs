@@ -4,6 +4,7 @@ mod combinations;
 mod compare;
 mod diagnose;
 mod errors;
+mod few_contests;
 mod invariance;
 mod piped;
 mod predict;

@@ -4,20 +4,23 @@
 //! cell's size, p the outcome's probability, g and h the derivatives of ln p in the predictors, and M the
 //! covariance of the fitted predictors. For binary outcomes this comes to ½ leverage · f′/f.
 
-use pairfit_contests::{Error, Result};
+use pairfit_contests::Result;
 use pairfit_numeric::Anderson;
 use pairfit_numeric::cholesky::Layout;
 use pairfit_numeric::vector::{add_scaled, dot};
 
+use crate::design::Design;
 use crate::lanes::{LANES, PerCell, ZERO, add_product, packed};
 use crate::likelihood::{Curvature, Evaluation, Likelihood};
 use crate::solve::{
-    Information, Optimum, Penalty, Solver, direct_layout, maximise, no_convergence, relative_size,
+    Information, Optimum, Penalty, Solver, layout_within, maximise, no_convergence, relative_size,
     step_excess,
 };
 
 const MOST_ITERATIONS: usize = 1000;
 const TOLERANCE: f64 = 1e-9;
+/// The costliest factor that leverages are taken from: that of about 3,900 players who all could have met.
+const EXACT_COST: f64 = 2e10;
 
 /// A step towards the root of the adjusted score.
 struct Step {
@@ -28,12 +31,14 @@ struct Step {
     distance: f64,
 }
 
+/// The layout in which leverages are found, unless they are out of reach.
+pub(super) fn layout(design: &Design) -> Option<&Layout> {
+    layout_within(design, EXACT_COST)
+}
+
 /// Solves the adjusted score equations. Parameters with a prior are not adjusted.
 pub(super) fn solve(likelihood: &Likelihood<'_>, penalty: &Penalty, start: Vec<f64>) -> Result<Optimum> {
-    let layout = direct_layout(likelihood.design).ok_or_else(|| {
-        Error::model("bias reduction needs every contest's leverage, which is out of reach for so many well-mixed players")
-            .help("use --method shrunk, without any term that separates the outcomes")
-    })?;
+    let Some(layout) = layout(likelihood.design) else { return by_schedule(likelihood, penalty, start) };
     let start = padded_fit(likelihood, penalty, start, layout)?;
     let mut current =
         step_from(likelihood, penalty, layout, start).ok_or_else(|| no_convergence("bias reduction"))?;
@@ -68,6 +73,23 @@ pub(super) fn solve(likelihood: &Likelihood<'_>, penalty: &Penalty, start: Vec<f
         }
     }
     Err(no_convergence("bias reduction"))
+}
+
+/// The fit with each cell's leverage taken as its share of both players' contests, and half of that added to its best
+/// and its worst outcome.
+fn by_schedule(likelihood: &Likelihood<'_>, penalty: &Penalty, mut theta: Vec<f64>) -> Result<Optimum> {
+    let ([first, second], mut counts) = (&likelihood.design.players, likelihood.counts.to_vec());
+    let size = |cell: usize| likelihood.counts.iter().map(|level| level[cell]).sum::<f64>();
+    let cells = || first.iter().zip(&second[..]).map(|(&i, &j)| [i as usize, j as usize]).enumerate();
+    let mut totals = vec![1e-300; cells().flat_map(|(_, players)| players).max().map_or(0, |last| last + 1)];
+    cells().for_each(|(cell, players)| players.into_iter().for_each(|i| totals[i] += size(cell)));
+    for (cell, [i, j]) in cells() {
+        let leverage = (size(cell) / totals[i] + size(cell) / totals[j]).min(1.0);
+        [0, counts.len() - 1].into_iter().for_each(|q| counts[q][cell] += leverage / 2.0);
+    }
+    let padded = Likelihood { counts: &counts, ..*likelihood };
+    let optimum = maximise(&padded, penalty, &mut theta, &mut Solver::new(likelihood.design))?;
+    Ok(Optimum { at: likelihood.evaluate(&theta, Curvature::Expected), ..optimum })
 }
 
 /// A finite start near the answer: the fit with half a contest for each parameter and outcome shared over the cells.

@@ -25,23 +25,11 @@ pub(super) struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(model: &'a Model<'a>, plan: &'a Plan, start: Option<&[f64]>) -> Self {
-        let start = start.filter(|start| start.len() == model.coding.design.parameters);
-        let mut theta = start.map_or_else(|| model.start(), <[f64]>::to_vec);
-        if let Some(abilities) = model.coding.block(Role::Abilities).filter(|_| start.is_some()) {
-            // The start may have had another player at zero.
-            let mut origins = vec![0.0; model.forest.sizes.len()];
-            let group = |i: usize| model.forest.group[i] as usize;
-            abilities
-                .parameters
-                .clone()
-                .filter(|&i| plan.penalty.is_pinned(i))
-                .for_each(|i| origins[group(i)] = theta[i]);
-            abilities.parameters.clone().for_each(|i| theta[i] -= origins[group(i)]);
-        }
+    pub fn new(model: &'a Model<'a>, plan: &'a Plan) -> Self {
+        let mut theta = model.start();
         plan.penalty.clear_pinned(&mut theta);
         let sds = plan.components.iter().map(|component| component.start(model)).collect();
-        Self { model, plan, solver: Solver::new(&model.coding.design), theta, sds, started: start.is_some() }
+        Self { model, plan, solver: Solver::new(&model.coding.design), theta, sds, started: false }
     }
 
     /// The penalised maximum, or the root of the adjusted score if the plan says so.

@@ -3,6 +3,7 @@
 //! [`Plan`] decides what to do. Fixed parameters are then found by `fitter`; effects with a normal distribution,
 //! whether shrunk abilities or random effects, by `mixed`.
 
+mod assortative;
 mod bias_reduced;
 mod causes;
 mod fitter;
@@ -11,6 +12,7 @@ mod identify;
 mod mixed;
 mod own_effects;
 mod plan;
+mod second_look;
 
 use pairfit_contests::{Error, Note, Result};
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,7 @@ use strum::{Display, EnumString, VariantNames};
 pub(crate) use bias_reduced::adjustment;
 pub use hybrid::{Dependent, SIGMA2_MAX, check_dependence, dependent};
 pub use plan::Plan;
+pub use second_look::steadier;
 
 use crate::Model;
 use crate::design::Role;
@@ -147,37 +150,19 @@ pub(crate) fn refit(likelihood: &Likelihood<'_>, penalty: &Penalty, fit: &Estima
 
 /// Fits a model by the method that suits it, or by the one asked for.
 pub fn estimate(model: &Model<'_>, choices: &Choices) -> Result<Estimate> {
-    estimate_from(model, choices, None)
-}
-
-/// A fit with shrunk abilities and a weak prior on the shape of the tie curve, if the contests are too few to
-/// estimate that shape freely. Free abilities then bend to explain single ties, and the information overstates what
-/// is known of every parameter.
-pub fn steadier(model: &Model<'_>, choices: &Choices, fit: &Estimate) -> Result<Option<Estimate>> {
-    const ENOUGH_EACH: f64 = 100.0;
-    const MOST_CELLS: usize = 50_000;
-    let suits = model.has(|role| role == Role::TieShape)
-        && !model.has(|role| role == Role::PlayerInteraction)
-        && fit.method != Method::Pql
-        && choices.prior_sd.is_none();
-    let few = model.frame.contests.total() < ENOUGH_EACH * fit.unpinned() as f64;
-    if !suits || !few || model.coding.design.cells > MOST_CELLS {
-        return Ok(None);
+    let fit = follow(model, choices, Plan::new(model, choices)?)?;
+    let mut fit = second_look::at_schedule(model, choices, second_look::at_tie_shape(model, choices, fit)?)?;
+    if fit.method == Method::BiasReduced && bias_reduced::layout(&model.coding.design).is_none() {
+        let message = "With so many parameters, the leverages that bias reduction needs are approximated from the schedule.";
+        fit.notes.push(Note::new("leverages-approximated", message));
     }
-    let choices = Choices { method: model.has(Role::is_in_player).then_some(Method::Shrunk), ..*choices };
-    let fitted = follow(model, &choices, Plan::new(model, &choices)?.with_shape_prior(model), None);
-    model.monitor.check().map(|()| fitted.ok())
-}
-
-/// The same, from the estimates for similar data.
-pub fn estimate_from(model: &Model<'_>, choices: &Choices, start: Option<&[f64]>) -> Result<Estimate> {
-    follow(model, choices, Plan::new(model, choices)?, start)
+    Ok(fit)
 }
 
 /// Fits by a plan, which grows more cautious each time that the fit does not settle.
-fn follow(model: &Model<'_>, choices: &Choices, mut plan: Plan, start: Option<&[f64]>) -> Result<Estimate> {
+fn follow(model: &Model<'_>, choices: &Choices, mut plan: Plan) -> Result<Estimate> {
     loop {
-        let mut fitter = Fitter::new(model, &plan, start);
+        let mut fitter = Fitter::new(model, &plan);
         let fitted = own_effects::with_priors(&mut fitter, |fitter, penalty| {
             if fitter.plan.components.is_empty() {
                 Ok(Estimate::new(fitter.plan.method, fitter.mode(&penalty)?, penalty))

@@ -8,6 +8,7 @@ use pairfit_numeric::vector::{dot, largest};
 
 use crate::Ties;
 use crate::family::Link;
+use crate::lanes::{PerCell, packed};
 use crate::likelihood::{Curvature, Likelihood};
 use crate::model::family;
 use crate::solve::{Information, Penalty, Solver, climb};
@@ -15,7 +16,7 @@ use crate::solve::{Information, Penalty, Solver, climb};
 const MOST_ITERATIONS: usize = 100;
 /// A step that moves no predictor further than this shows that the maximum is finite.
 const SETTLED: f64 = 1e-2;
-/// A longer step with less gain than this is along a direction whose standard error is above 1,000.
+/// A step with less gain than this ends the search.
 const NO_GAIN: f64 = 1e-10;
 
 /// Such a direction among the parameters that are not pinned, or zero if there is none.
@@ -36,15 +37,29 @@ pub(super) fn divergence(likelihood: &Likelihood<'_>, penalty: &Penalty) -> Resu
         likelihood.monitor.check()?;
         // The information has vanished along the last step.
         let Some(step) = step else { break };
-        let reach = largest(design.apply(&step).lanes.as_flattened());
-        if reach < SETTLED {
+        let (moves, gain) = (design.apply(&step), dot(&step, &gradient));
+        let reach = largest(moves.lanes.as_flattened());
+        // An extreme covariate can move an outcome that is already certain, while the gain comes from the others.
+        if reach < SETTLED || (gain <= NO_GAIN && typical_move(&moves, &at.weights) < SETTLED) {
             return Ok(vec![0.0; theta.len()]);
         }
         direction = step.iter().map(|step| step / reach).collect();
-        let gains = dot(&step, &gradient) > NO_GAIN;
-        if !gains || climb(&likelihood, penalty, Curvature::Observed, &step, &mut theta, &mut at).is_none() {
+        if gain <= NO_GAIN
+            || climb(&likelihood, penalty, Curvature::Observed, &step, &mut theta, &mut at).is_none()
+        {
             break;
         }
     }
     Ok(direction)
+}
+
+/// The mean move of a predictor, weighted by its part in the step's gain.
+fn typical_move(moves: &PerCell, weights: &PerCell) -> f64 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (k, moves) in moves.columns().into_iter().enumerate() {
+        for (x, weight) in moves.into_iter().zip(weights.column(packed(k, k))) {
+            (sum, total) = (sum + weight * x.abs().powi(3), total + weight * x * x);
+        }
+    }
+    sum / total
 }

@@ -28,13 +28,16 @@ pub struct Forecast {
     pub eta: f64,
     /// Its standard error.
     pub eta_se: Option<f64>,
+    /// What tests of no lead refer to: the one over the other, unless intervals come from another fit.
+    pub z: Option<f64>,
     /// The chance of each of the [`events`].
     pub chances: Vec<Chance>,
 }
 
 impl Forecast {
-    /// Takes the intervals of another forecast, stretched if need be to hold this one's chances.
+    /// Takes the test and the intervals of another forecast, stretched if need be to hold this one's chances.
     pub(super) fn borrow_intervals(&mut self, other: &Self) {
+        self.z = other.z;
         for (own, other) in self.chances.iter_mut().zip(&other.chances) {
             own.lower = other.lower.map(|end| end.min(own.probability));
             own.upper = other.upper.map(|end| end.max(own.probability));
@@ -140,8 +143,11 @@ impl Forecaster<'_> {
             events(levels).into_iter().map(|event| cells.gradient(event)).collect();
         let moments = self.averaged.then(|| cells.moments(&sd));
 
-        let forecast =
-            |r: usize| Forecast { eta: eta[r], eta_se: self.multiplier.map(|_| sd[r]), chances: Vec::new() };
+        let forecast = |r: usize| {
+            let eta_se = self.multiplier.map(|_| sd[r]);
+            let z = eta_se.map(|se| eta[r] / se).filter(|z| z.is_finite());
+            Forecast { eta: eta[r], eta_se, z, chances: Vec::with_capacity(gradients.len()) }
+        };
         let mut forecasts: Vec<Forecast> = (0..len).map(forecast).collect();
         for (e, (event, gradient)) in events(levels).into_iter().zip(&gradients).enumerate() {
             let delta = covariance_of(gradient, gradient, covariance).map(|variance| variance.max(0.0));

@@ -87,6 +87,7 @@ pub struct Fitted {
     /// The distributions that intervals come from.
     pub references: References,
     /// The parameters whose intervals are not symmetric about their estimates, in order.
+    #[serde(default)]
     pub pivots: Vec<Pivot>,
     /// A [steadier](crate::estimator::steadier) fit, if the intervals of abilities and chances come from one.
     pub steadier: Option<Box<Fitted>>,

@@ -17,12 +17,29 @@ use crate::solve::Information;
 pub(super) const DRAWS: usize = 16;
 /// Two opponents are in one league if their draws are correlated by more than this.
 const TOGETHER: f32 = 0.75;
+/// Chance leaves some out, so each then joins the league of most of its opponents, this many times over.
+const VOTES: usize = 3;
 
 /// A covariance that is constant within each league, and 0 between them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Leagues {
     of_parameter: Vec<u32>,
     shared: Vec<f64>,
+}
+
+/// Gives each player any label that most of its opponents have, by Boyer and Moore's vote.
+fn follow_opponents(labels: &mut [u32], [first, second]: [&[u32]; 2]) {
+    let mut votes: Vec<(u32, u32)> = labels.iter().map(|&label| (label, 1)).collect();
+    for (i, j) in first.iter().zip(second).flat_map(|(&i, &j)| [(i, j), (j, i)]) {
+        let ((leader, lead), label) = (&mut votes[i as usize], labels[j as usize]);
+        *leader = if *lead == 0 { label } else { *leader };
+        *lead = if *leader == label { *lead + 1 } else { *lead - 1 };
+    }
+    labels
+        .iter_mut()
+        .zip(votes)
+        .filter(|(_, (_, lead))| *lead > 1)
+        .for_each(|(label, (leader, _))| *label = leader);
 }
 
 impl Leagues {
@@ -44,7 +61,8 @@ impl Leagues {
                 sets.join(i, j);
             }
         }
-        let (of_parameter, count) = sets.numbered();
+        let (mut of_parameter, count) = sets.numbered();
+        (0..VOTES).for_each(|_| follow_opponents(&mut of_parameter, [first, second]));
         let mut leagues = Self { of_parameter, shared: vec![0.0; count] };
 
         let (of, all) = (&leagues.of_parameter, vec![1.0; p]);
@@ -70,7 +88,10 @@ impl Leagues {
             held.iter_mut().zip(&sums).for_each(|(held, sum)| *held += sum * sum);
             (0..p).for_each(|j| overlap[j] += mode[j] * sums[of[j] as usize]);
         }
-        let share = |b: usize| ((1.0 - held[b] / together[b]) / together[b] - apart[b].recip()).max(0.0);
+        let share = |b: usize| match together[b] > 0.0 {
+            true => ((1.0 - held[b] / together[b]) / together[b] - apart[b].recip()).max(0.0),
+            false => 0.0,
+        };
         let known = |j: usize| {
             let b = of[j] as usize;
             share(b) * (2.0 * (1.0 - overlap[j] - lean[j] * rows[j]) - share(b) * together[b])

@@ -2,23 +2,28 @@
 //!
 //! With few contests the likelihood is skewed. With few for each free ability, maximum likelihood also overstates the
 //! other parameters, by a share that more players do not lessen although the standard errors shrink. So intervals come
-//! from r, the signed root of the likelihood ratio, less its mean (the bias over the standard error) and over its
-//! standard deviation, which for p parameters and N contests is taken as 1/√(1 + p/N).
+//! from r, the signed root of the profile likelihood ratio, less the mean that the other parameters give it and over
+//! its standard deviation, which for p parameters and N contests is taken as 1/√(1 + p/N).
 
-use pairfit_numeric::vector::add_scaled;
+use pairfit_numeric::vector::{add_scaled, dot};
 use serde::{Deserialize, Serialize};
 
 use super::Covariance;
 use crate::Model;
 use crate::estimator::{Estimate, Method, adjustment};
-use crate::likelihood::Curvature;
+use crate::lanes::{LANES, PerCell, packed};
+use crate::solve::{Solver, maximise};
 
-/// The distances from the estimate, in standard errors, at which r is found.
-const KNOTS: [f64; 5] = [1.0, 2.0, 3.0, 5.0, 9.0];
 /// Beyond this many contests, the likelihood of a few parameters is all but normal.
 const MANY_CONTESTS: f64 = 300.0;
-/// The most cells, over all parameters, at which the skew is measured.
-const MOST_CELLS: usize = 200_000;
+/// So is that of a parameter with a smaller standard error than this, for a typical value of its column.
+const PRECISE: f64 = 0.1;
+/// The most cells, over all parameters, for which profiles are traced.
+const MOST_CELLS: usize = 50_000;
+/// A profile is traced in steps of about this much in r, as far as `REACH`.
+const STRIDE: f64 = 0.8;
+const REACH: f64 = 3.0;
+const MOST_STEPS: usize = 24;
 /// A 95% interval stays as it is unless an end would move by this many standard errors.
 const NOTICEABLE: f64 = 0.2;
 
@@ -37,14 +42,21 @@ impl Pivot {
         Self { parameter, knots: vec![[0.0, other - estimate], [se, other - estimate + other_se]] }
     }
 
+    /// The line through the knots, at a value of their coordinate `from`.
+    fn at(&self, from: usize, x: f64) -> f64 {
+        let k = self.knots.partition_point(|knot| knot[from] < x).clamp(1, self.knots.len() - 1);
+        let (a, b, to) = (self.knots[k - 1], self.knots[k], 1 - from);
+        a[to] + (x - a[from]) * (b[to] - a[to]) / (b[from] - a[from])
+    }
+
     /// The ends, from the estimate, in place of ± `reach`. They always hold the estimate.
     pub fn ends(&self, reach: f64) -> [f64; 2] {
-        let at = |plain: f64| {
-            let k = self.knots.partition_point(|knot| knot[0] < plain).clamp(1, self.knots.len() - 1);
-            let ([x0, y0], [x1, y1]) = (self.knots[k - 1], self.knots[k]);
-            y0 + (plain - x0) * (y1 - y0) / (x1 - x0)
-        };
-        [at(-reach).min(0.0), at(reach).max(0.0)]
+        [self.at(0, -reach).min(0.0), self.at(0, reach).max(0.0)]
+    }
+
+    /// The least `reach` at which those hold a value that is this far from the estimate.
+    pub fn reach(&self, offset: f64) -> f64 {
+        (self.at(1, offset) * offset.signum()).max(0.0)
     }
 
     /// Whether what was read from a file can be computed with.
@@ -58,10 +70,15 @@ pub fn crowding(model: &Model<'_>, fit: &Estimate) -> f64 {
     (1.0 + fit.unpinned() as f64 / model.frame.contests.total()).sqrt()
 }
 
-/// The pivots that make a difference to a fit by maximum likelihood, given its `model` covariance.
-pub fn pivots(model: &Model<'_>, fit: &Estimate, covariance: &Covariance) -> Vec<Pivot> {
-    let (likelihood, theta, at) = (model.likelihood(), &fit.optimum.theta, &fit.optimum.at);
-    let (design, contests) = (likelihood.design, model.frame.contests.total());
+/// The pivots that make a difference to a fit by maximum likelihood, given its `model` covariance and the standard
+/// errors in force.
+pub fn pivots(
+    model: &Model<'_>,
+    fit: &Estimate,
+    covariance: &Covariance,
+    in_force: &Covariance,
+) -> Vec<Pivot> {
+    let (design, theta, contests) = (&model.coding.design, &fit.optimum.theta, model.frame.contests.total());
     let shared: Vec<usize> =
         model.coding.parameters(|role| !role.is_per_player()).filter(|&j| fit.penalty.is_free(j)).collect();
     // The bias is about θ p/N, and the standard error about 2/√N.
@@ -70,39 +87,83 @@ pub fn pivots(model: &Model<'_>, fit: &Estimate, covariance: &Covariance) -> Vec
     if fit.method != Method::Ml || shared.is_empty() || negligible {
         return Vec::new();
     }
-    let leverages = design.propagate(|i, j| covariance.entry(i, j));
-    let mut side = adjustment(&likelihood, theta, &at.weights, &leverages).0;
-    (0..side.len()).for_each(|j| side[j] = if fit.penalty.is_free(j) { -side[j] } else { 0.0 });
-    let (bias, crowding) = (covariance.times(&side), crowding(model, fit));
-    let height = |theta: &[f64]| {
-        likelihood.evaluate(theta, Curvature::Expected).log_likelihood - fit.penalty.value(theta)
-    };
-    let best = at.log_likelihood - fit.penalty.value(theta);
-    let affordable = shared.len() * (design.cells + theta.len().pow(2) / 100) <= MOST_CELLS;
+    let (leverages, crowding) = (design.propagate(|i, j| covariance.entry(i, j)), crowding(model, fit));
+    let biases = covariance.times(&bias_score(model, fit, &leverages));
+    let affordable = shared.len() * (design.cells + theta.len().pow(2) / 10) <= MOST_CELLS;
 
     let pivot = |&j: &usize| {
         let se = covariance.error(j);
-        // The other parameters follow this one along their regression on it.
-        let path = (affordable && se > 0.1).then(|| covariance.times(&design.unit(j)));
-        let root = |t: f64| {
-            let Some(path) = &path else { return t };
-            let mut moved = theta.clone();
-            add_scaled(&mut moved, t / se, path);
-            (2.0 * (best - height(&moved))).sqrt().copysign(t)
+        let knots = if se > PRECISE {
+            let roots = affordable.then(|| profile(model, fit, j))??;
+            roots.into_iter().map(|[r, offset]| [r * se / crowding, offset]).collect()
+        } else {
+            [0.0, se].map(|offset| [(offset + biases[j]) * crowding, offset]).into()
         };
-        let mut roots = vec![(0.0, 0.0)];
-        for sign in [-1.0, 1.0] {
-            let (mut last, further) = (0.0, KNOTS.iter().map(|t| (root(sign * t), sign * t)));
-            roots.extend(further.take_while(|(r, _)| {
-                let before = std::mem::replace(&mut last, r.abs());
-                before < 4.0 && r.is_finite() && r.abs() > before + 0.05
-            }));
-        }
-        roots.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let knots = roots.into_iter().map(|(r, t)| [(r * se + bias[j]) * crowding, t * se]).collect();
-        let pivot = Some(Pivot { parameter: j, knots }).filter(Pivot::is_sound)?;
+        let (pivot, se) = (Some(Pivot { parameter: j, knots }).filter(Pivot::is_sound)?, in_force.error(j));
         let moved = pivot.ends(1.96 * se).map(|end| (end.abs() / se - 1.96).abs());
         (moved[0].max(moved[1]) > NOTICEABLE).then_some(pivot)
     };
     shared.iter().filter_map(pivot).collect()
+}
+
+/// The information times the first-order bias, when each cell's predictors have the given covariance.
+fn bias_score(model: &Model<'_>, fit: &Estimate, leverages: &PerCell) -> Vec<f64> {
+    let mut score = adjustment(&model.likelihood(), &fit.optimum.theta, &fit.optimum.at.weights, leverages).0;
+    (0..score.len()).for_each(|j| score[j] = if fit.penalty.is_free(j) { -score[j] } else { 0.0 });
+    score
+}
+
+/// The cells' covariances, less the share of a parameter that moves their predictors so far in a standard error.
+fn without(covariances: &PerCell, moves: &PerCell) -> PerCell {
+    let mut rest = covariances.clone();
+    for (rest, moves) in rest.lanes.chunks_mut(covariances.width()).zip(moves.lanes.chunks(moves.width())) {
+        for (a, b) in (0..moves.len()).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            (0..LANES).for_each(|r| rest[packed(a, b)][r] -= moves[a][r] * moves[b][r]);
+        }
+    }
+    rest
+}
+
+/// The mean of r for parameter `j` if a fit were the truth, and how θ moves in one standard error of that parameter.
+fn mean_root(model: &Model<'_>, fit: &Estimate, j: usize) -> Option<(f64, Vec<f64>)> {
+    let (design, covariance) = (&model.coding.design, Covariance::model(model, fit).ok()?);
+    let path: Vec<f64> = covariance.times(&design.unit(j)).iter().map(|x| x / covariance.error(j)).collect();
+    let others = without(&design.propagate(|a, b| covariance.entry(a, b)), &design.apply(&path));
+    Some((dot(&path, &bias_score(model, fit, &others)), path))
+}
+
+/// Increasing pairs of the centred r and parameter `j`'s distance from its estimate.
+fn profile(model: &Model<'_>, fit: &Estimate, j: usize) -> Option<Vec<[f64; 2]>> {
+    let (likelihood, mut held, mut there) = (model.likelihood(), fit.penalty.clone(), fit.clone());
+    let height = |fit: &Estimate| fit.optimum.at.log_likelihood - fit.penalty.value(&fit.optimum.theta);
+    let (mut solver, (mean, path)) = (Solver::new(likelihood.design), mean_root(model, fit, j)?);
+    let mut roots = vec![[mean, 0.0]];
+    held.pin([j]);
+    for sign in [-1.0, 1.0] {
+        let (mut theta, mut path, mut last, mut step) =
+            (fit.optimum.theta.clone(), path.clone(), sign * mean, STRIDE);
+        for _ in 0..MOST_STEPS {
+            let mut moved = theta.clone();
+            add_scaled(&mut moved, sign * step, &path);
+            let found = maximise(&likelihood, &held, &mut moved, &mut solver).ok().and_then(|optimum| {
+                there.optimum = optimum;
+                let (mean, path) = mean_root(model, &there, j)?;
+                Some(((2.0 * (height(fit) - height(&there))).sqrt() + sign * mean, path))
+            });
+            // Far below the reach, a long step loses nothing.
+            match found.filter(|(r, _)| *r > last + 0.01 && *r < last.max(-REACH) + 1.6 * STRIDE) {
+                Some((r, onwards)) => {
+                    roots.push([sign * r, moved[j] - fit.optimum.theta[j]]);
+                    step = (step * STRIDE / (r - last)).min(2.0 * STRIDE);
+                    (theta, path, last) = (moved, onwards, r);
+                }
+                None => step /= 2.0,
+            }
+            if last > REACH {
+                break;
+            }
+        }
+    }
+    roots.sort_by(|a, b| a[1].total_cmp(&b[1]));
+    Some(roots)
 }

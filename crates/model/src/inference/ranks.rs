@@ -39,6 +39,14 @@ fn multipliers(reference: Reference, level: f64, n: usize) -> [f64; 2] {
 }
 
 impl Ranks {
+    /// Takes the sets of another fit, stretched to hold each player's rank in this one.
+    pub fn borrow_sets(&mut self, other: Self, ranks: impl IntoIterator<Item = (usize, usize)>) {
+        self.sets = other.sets;
+        for (i, rank) in ranks {
+            self.sets[i] = self.sets[i].map(|[best, worst]| [best.min(rank), worst.max(rank)]);
+        }
+    }
+
     /// The sets at a given coverage, from centred abilities and the covariance of `order` parameters.
     pub fn new(
         loadings: &Loadings,

@@ -1,44 +1,20 @@
-//! The normal posterior that expectation propagation's sites make: its mean, and what the cells need of its covariance.
+//! Solves with an information matrix, and the parts of its inverse that the cells need.
 
 use pairfit_numeric::cholesky::Layout;
 
-use super::Component;
-use crate::Model;
-use crate::design::Role;
-use crate::solve::{Information, Marginals, Solver, layout_within};
+use super::{Information, Marginals, Solver};
 
-const MOST_CELLS: usize = 1_000_000;
-/// There may be more cells where the players have fewer contests each than this, and Laplace's method is poor.
-const FEW_EACH: f64 = 40.0;
-const MOST_SPARSE_CELLS: usize = 5_000_000;
-/// A factor serves up to this cost, that of about 2,200 players who all could have met.
-const FACTOR_COST: f64 = 4e9;
-/// Where belief propagation can stand in, it does so beyond this cost, that of about 900 such players.
-const CHEAP_FACTOR_COST: f64 = 3e8;
-/// The accuracy of an iterative solve. Each sweep starts from the last, so the errors do not last.
+/// The accuracy of an iterative solve. Each step corrects the last, so the errors do not last.
 const STEP_ACCURACY: f64 = 1e-2;
 
-pub(super) enum Posterior<'a> {
+pub(crate) enum Inverter<'a> {
     /// By a factor in this layout, exactly.
     Factored(&'a Layout),
-    /// The mean by iteration, and the variances by belief propagation from the last ones.
+    /// Solves by iteration, and the variances by belief propagation from the last ones.
     Believed(Solver, Vec<f64>),
 }
 
-impl<'a> Posterior<'a> {
-    /// The way that suits a model, if any is affordable.
-    pub fn new(model: &'a Model<'_>, components: &[Component]) -> Option<Self> {
-        let design = &model.coding.design;
-        let is_one_each = |role: &Role| matches!(role, Role::Abilities | Role::PlayerEffects);
-        let contests = &model.frame.contests;
-        let sparse = 2.0 * contests.total() < FEW_EACH * contests.players.len() as f64;
-        let believable = design.cells <= if sparse { MOST_SPARSE_CELLS } else { MOST_CELLS }
-            && components.iter().filter(|c| !c.multiplies()).flat_map(|c| &c.roles).all(is_one_each);
-        let cost = if believable { CHEAP_FACTOR_COST } else { FACTOR_COST };
-        let layout = (design.cells <= MOST_CELLS).then(|| layout_within(design, cost)).flatten();
-        layout.map(Self::Factored).or(believable.then(|| Self::Believed(Solver::new(design), Vec::new())))
-    }
-
+impl Inverter<'_> {
     pub fn is_exact(&self) -> bool {
         matches!(self, Self::Factored(_))
     }

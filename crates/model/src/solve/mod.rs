@@ -3,6 +3,7 @@
 mod beliefs;
 mod coarse;
 mod information;
+mod inverter;
 mod newton;
 mod penalty;
 mod solver;
@@ -10,6 +11,7 @@ mod solver;
 pub(crate) use beliefs::Marginals;
 pub(crate) use coarse::Coarse;
 pub use information::Information;
+pub(crate) use inverter::Inverter;
 pub use newton::{Optimum, maximise};
 pub(crate) use newton::{climb, is_no_convergence, no_convergence, relative_size, step_excess};
 pub use penalty::Penalty;

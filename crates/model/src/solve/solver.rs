@@ -105,7 +105,23 @@ impl Solver {
         self.solve_keeping(information, side, tolerance, &mut None)
     }
 
-    /// The same, leaving any factor that it makes in `factor`.
+    /// Solves with one information for any number of sides, with at most one factor.
+    pub(crate) fn repeatedly(
+        information: &Information<'_>,
+        tolerance: f64,
+    ) -> impl FnMut(&[f64]) -> Option<Vec<f64>> {
+        let (mut solver, mut factor) = (Self::new(information.design), None::<Cholesky>);
+        move |side| {
+            let Some(factor) = &factor else {
+                return solver.solve_keeping(information, side, tolerance, &mut factor);
+            };
+            let mut x = side.to_vec();
+            factor.solve(&mut x);
+            Some(x)
+        }
+    }
+
+    /// [`Solver::solve`], leaving any factor that it makes in `factor`.
     pub(super) fn solve_keeping(
         &mut self,
         information: &Information<'_>,

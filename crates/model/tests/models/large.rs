@@ -7,7 +7,7 @@ use pairfit_model::family::Link;
 use pairfit_model::inference::{Covariance, Loadings};
 use pairfit_model::{Model, Structure};
 
-use pairfit_numeric::vector::{dot, largest};
+use pairfit_numeric::vector::{dot, largest, mean_and_variance};
 
 use crate::oracle::{Law, assert_close};
 use crate::tournaments::{Build, Schedule, by, league, model, normals, number, random};
@@ -70,40 +70,119 @@ fn sampled_standard_errors_are_within_five_percent() {
     }
 }
 
-/// Laplace's sd over that of expectation propagation, the same for the mean standard error, and the root mean
-/// square difference in abilities, in standard errors.
-fn laplace_errors(players: u32, contests_each: usize, sd: f64) -> [f64; 3] {
-    let (mut rng, law) = (random(5), Law::binary(Link::Logit));
-    let pairs = Schedule::Mixed.pairs(&mut rng, players, players as usize * contests_each / 2);
-    let mut frame: Frame = league(&mut rng, &pairs, law, sd, 1);
-    frame.add_random(None);
+#[test]
+fn sampled_differences_within_many_leagues_are_close() {
+    let (mut rng, law) = (random(4), Law::binary(Link::Logit));
+    let pairs = Schedule::Leagues(10).pairs(&mut rng, 4000, 60_000);
+    let mut frame = league(&mut rng, &pairs, law, 1.0, 1);
+    frame.add_player();
     let mut model = model(&frame, law);
-    let [(sd, values, errors), (laplace_sd, laplace_values, laplace_errors)] = [Method::Ep, Method::Laplace]
-        .map(|method| {
-            if method == Method::Laplace {
-                model.coding.design.forgo_factor();
-            }
-            let fit = estimate(&model, &by(method)).unwrap();
-            let covariance = Covariance::model(&model, &fit).unwrap();
-            let abilities =
-                Loadings::new(&model).unwrap().centred(&fit.optimum.theta, Some(&covariance)).unwrap();
-            (fit.spreads[0].sd, abilities.values, abilities.variances.unwrap())
-        });
+    let fit = estimate(&model, &Choices { prior_sd: Some(1.0), ..Choices::default() }).unwrap();
+    let exact = Covariance::model(&model, &fit).unwrap();
+    model.coding.design.forgo_factor();
+    let sampled = Covariance::model(&model, &fit).unwrap();
+    let errors = |(i, j): (usize, usize)| -> (f64, f64) {
+        let [exact, sampled] =
+            [&exact, &sampled].map(|c| [c.entry(i, i), c.entry(i, i) + c.entry(j, j) - 2.0 * c.entry(i, j)]);
+        [0, 1].map(|k| (sampled[k] / exact[k]).sqrt() - 1.0).into()
+    };
+    let (own, differences): (Vec<f64>, Vec<f64>) =
+        pairs[2000..].iter().map(|&(i, j)| errors((i as usize, j as usize))).unzip();
+    let [own, differences] = [own, differences]
+        .map(|errors| [(dot(&errors, &errors) / errors.len() as f64).sqrt(), largest(&errors)]);
+    println!(
+        "400 leagues of 10, root mean square and worst: players {own:.4?}, differences {differences:.4?}"
+    );
+    assert_close(own[1], 0.0, 0.05, "players");
+    assert_close(differences[0], 0.0, 0.05, "differences");
+}
+
+/// A method's results without a factor, against those of `exact` with one: the ratio of any sd, the ratio of the mean
+/// standard error, and the root mean square difference in abilities, in standard errors.
+fn without_a_factor(frame: &Frame, [exact, method]: [Method; 2]) -> [f64; 3] {
+    let mut model = model(frame, Law::binary(Link::Logit));
+    let mut fit = |method: Method, factored: bool| {
+        if !factored {
+            model.coding.design.forgo_factor();
+        }
+        let fit = estimate(&model, &by(method)).unwrap();
+        let covariance = Covariance::model(&model, &fit).unwrap();
+        let abilities =
+            Loadings::new(&model).unwrap().centred(&fit.optimum.theta, Some(&covariance)).unwrap();
+        (fit.spreads.first().map_or(1.0, |spread| spread.sd), abilities.values, abilities.variances.unwrap())
+    };
+    let ((sd, values, errors), (other_sd, other_values, other_errors)) =
+        (fit(exact, true), fit(method, false));
     let total = |variances: &[f64]| variances.iter().map(|variance| variance.sqrt()).sum::<f64>();
-    let squares: f64 = (0..values.len()).map(|i| (laplace_values[i] - values[i]).powi(2) / errors[i]).sum();
-    [laplace_sd / sd, total(&laplace_errors) / total(&errors), (squares / values.len() as f64).sqrt()]
+    let squares: f64 = (0..values.len()).map(|i| (other_values[i] - values[i]).powi(2) / errors[i]).sum();
+    [other_sd / sd, total(&other_errors) / total(&errors), (squares / values.len() as f64).sqrt()]
 }
 
 #[test]
-fn laplace_without_a_factor_is_close_to_expectation_propagation() {
-    for each in [5, 10, 20, 60] {
-        let [sd, se, abilities] = laplace_errors(500, each, 1.5);
-        println!("{each} contests each: sd {sd:.3}, standard errors {se:.3}, abilities {abilities:.2}");
-        // The method's error is of the order of one over the contests that inform each effect.
-        let tolerance = 0.02 + 1.0 / each as f64;
-        assert_close(sd, 1.0, tolerance, each);
-        assert_close(se, 1.0, tolerance, each);
-        assert_close(abilities, 0.0, 0.35, each);
+fn fits_without_a_factor_are_close_to_those_with_one() {
+    let schedules = [5, 10, 20, 60].map(|each| (Schedule::Mixed, each));
+    for (schedule, each) in schedules.into_iter().chain([(Schedule::Leagues(10), 30)]) {
+        let (mut rng, law) = (random(5), Law::binary(Link::Logit));
+        let pairs = schedule.pairs(&mut rng, 500, 250 * each);
+        let mut frame = league(&mut rng, &pairs, law, 1.5, 1);
+        let mut fixed = frame.clone();
+        fixed.add_player();
+        frame.add_random(None);
+        // Laplace's error is of the order of one over the contests that inform each effect.
+        for (frame, methods, tolerances) in [
+            (&frame, [Method::Ep; 2], [0.02, 0.05]),
+            (&frame, [Method::Ep, Method::Laplace], [0.02 + 1.0 / each as f64, 0.35]),
+            (&fixed, [Method::BiasReduced; 2], [0.05 + 0.5 / each as f64, 0.4]),
+        ] {
+            // The schedule alone understates the leverage of the few contests that join leagues.
+            if methods[1] == Method::BiasReduced && !matches!(schedule, Schedule::Mixed) {
+                continue;
+            }
+            let [sd, se, abilities] = without_a_factor(frame, methods);
+            println!(
+                "{schedule:?}, {each} each, {}: sd {sd:.3}, errors {se:.3}, abilities {abilities:.3}",
+                methods[1]
+            );
+            assert_close(sd, 1.0, tolerances[0], (each, methods));
+            assert_close(se, 1.0, tolerances[0], (each, methods));
+            assert_close(abilities, 0.0, tolerances[1], (each, methods));
+        }
+    }
+}
+
+#[test]
+fn a_ladder_is_not_flattened() {
+    let (mut rng, law) = (random(8), Law::binary(Link::Logit));
+    let mut pairs = Schedule::Contemporaries(25).pairs(&mut rng, 300, 4000);
+    pairs.push((0, 300));
+    let mut abilities = normals(&mut rng, 301, 1.5);
+    for method in [Method::Shrunk, Method::BiasReduced] {
+        let mut frame = Frame::of(&pairs);
+        frame.play(&mut rng, 1, |frame, cell| law.chances(frame.gap(&abilities, cell), &[]));
+        frame.add_player();
+        let fit = estimate(&model(&frame, law), &Choices::default()).unwrap();
+        assert_eq!(fit.method, method);
+        assert_close(mean_and_variance(&fit.optimum.theta).1.sqrt(), 1.5, 0.4, method);
+        abilities.sort_by(f64::total_cmp);
+    }
+}
+
+/// With so many columns, Newton's method decides.
+#[test]
+fn one_column_among_many_decides_whether_estimates_exist() {
+    let (mut rng, law) = (random(9), Law::binary(Link::Logit));
+    let pairs = Schedule::Mixed.pairs(&mut rng, 10, 1500);
+    let mut frame = league(&mut rng, &pairs, law, 0.5, 1);
+    frame.add_player();
+    let side = |values: Vec<f64>| number(Scoped::Side([values, vec![0.0; 1500]]));
+    (0..40).for_each(|k| frame.add(&format!("x{k}"), side(normals(&mut rng, 1500, 1.0))));
+    frame.add("rare", side([vec![1e4, 100.0, 1.0], vec![0.0; 1497]].concat()));
+    for (last, method) in [(0.0, Method::Ml), (1.0, Method::BiasReduced)] {
+        frame.contests.counts[0][..3].copy_from_slice(&[0.0, 0.0, 1.0 - last]);
+        frame.contests.counts[1][..3].copy_from_slice(&[1.0, 1.0, last]);
+        let plan = Plan::new(&model(&frame, law), &Choices::default()).unwrap();
+        assert_eq!(plan.method, method);
+        assert!(plan.notes.iter().all(|note| note.message.contains("rare separates")), "{:?}", plan.notes);
     }
 }
 

@@ -4,7 +4,7 @@ use pairfit_model::inference::Reference;
 use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
-use super::intervals::{Interval, interval, of_parameter};
+use super::intervals::{Interval, interval, of_parameter, tested};
 use super::uncertainty::Uncertainty;
 use crate::Spec;
 
@@ -71,7 +71,7 @@ pub(super) fn coefficients(
             let (estimate, se) = (unit * theta[j], uncertainty.error(j).map(|se| unit * se));
             let z = ratio(estimate, se);
             let (lower, upper) = of_parameter(&uncertainty.pivots, (j, unit), (estimate, se), multiplier);
-            let p = z.map(|z| reference.p_value(z));
+            let p = z.map(|z| reference.p_value(tested(&uncertainty.pivots, (j, theta[j]), z)));
             rows.push(Coefficient { term: name.clone(), estimate, se, z, p, lower, upper, df: reference.df });
         }
     }

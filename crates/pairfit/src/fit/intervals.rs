@@ -3,6 +3,7 @@
 use pairfit_contests::wording::list;
 use pairfit_contests::{Note, Result};
 use pairfit_model::Model;
+use pairfit_model::design::Role;
 use pairfit_model::estimator::{Estimate, Method, steadier};
 use pairfit_model::inference::{Covariance, Pivot, crowding, pivots};
 
@@ -24,6 +25,15 @@ pub(crate) fn holding(estimate: f64, (lower, upper): Interval) -> Interval {
     (lower.map(|end| end.min(estimate)), upper.map(|end| end.max(estimate)))
 }
 
+fn find(pivots: &[Pivot], j: usize) -> Option<&Pivot> {
+    pivots.binary_search_by_key(&j, |pivot| pivot.parameter).ok().map(|k| &pivots[k])
+}
+
+/// The statistic by which the test of parameter `j` against 0 agrees with its intervals, given its value in θ and its z.
+pub(super) fn tested(pivots: &[Pivot], (j, value): (usize, f64), z: f64) -> f64 {
+    find(pivots, j).filter(|_| value != 0.0).map_or(z, |pivot| z * pivot.reach(-value) / value.abs())
+}
+
 /// The interval of parameter `j`, whose estimate and standard error are `unit` times those in θ.
 pub(super) fn of_parameter(
     pivots: &[Pivot],
@@ -31,8 +41,8 @@ pub(super) fn of_parameter(
     (estimate, se): (f64, Option<f64>),
     multiplier: f64,
 ) -> Interval {
-    match pivots.binary_search_by_key(&j, |pivot| pivot.parameter).ok().zip(se) {
-        Some((k, se)) => pivots[k].ends(multiplier * se / unit).map(|end| Some(estimate + unit * end)).into(),
+    match find(pivots, j).zip(se) {
+        Some((pivot, se)) => pivot.ends(multiplier * se / unit).map(|end| Some(estimate + unit * end)).into(),
         None => interval(estimate, se, multiplier),
     }
 }
@@ -56,7 +66,7 @@ impl Analysis<'_> {
         let message = if let Some((covariance, other)) = &self.steadier {
             errors.pivots = borrowed(model, [(fit, &own), (other, covariance)]);
             "There are too few contests to estimate the shape of the tie curve freely, so the standard errors are too \
-             small. The intervals come instead from a fit with a weak prior on that shape and any abilities shrunk."
+             small. Intervals, rank sets and p-values come instead from a fit with a weak prior on that shape and any abilities shrunk."
                 .to_owned()
         } else if fit.method == Method::BiasReduced && errors.se == Se::Model {
             let narrowing = Some(crowding(model, fit)).filter(|&ratio| ratio > NOTICEABLE_CROWDING);
@@ -68,16 +78,19 @@ impl Analysis<'_> {
                  say, so the intervals are {:.0}% shorter than those imply.",
                 100.0 * (1.0 - ratio.recip())
             )
+        } else if errors.se != Se::Model && !model.has(Role::is_in_player) {
+            return Ok(self);
         } else {
-            errors.pivots = pivots(model, fit, &own);
+            errors.pivots = pivots(model, fit, &own, errors.covariance.as_ref().unwrap_or(&own));
+            model.monitor.check()?;
             if errors.pivots.is_empty() {
                 return Ok(self);
             }
             let name =
                 |pivot: &Pivot| model.coding.block_of(pivot.parameter).label(model.frame, pivot.parameter);
             format!(
-                "The contests are few for the parameters, so the intervals of {} allow for the bias and skew of \
-                 maximum likelihood. The standard errors and p-values do not.",
+                "The contests are few for the parameters, so the intervals and any p-values of {} allow for the \
+                 bias and skew of maximum likelihood.",
                 list(errors.pivots.iter().map(name))
             )
         };

@@ -23,6 +23,7 @@ pub use combinations::Combinations;
 pub use covariance::CovarianceMatrix;
 pub use dependence_test::DependenceTest;
 pub use estimates::{Coefficient, Parameter};
+pub(crate) use ranking::ranked;
 pub use ranking::{Ability, Parts, Ranking};
 pub use summary::{Independence, Summary};
 pub use uncertainty::Clusters;

@@ -88,23 +88,26 @@ impl Ranking {
         };
         let centred = loadings.centred(&model.theta, covariance)?;
         let abilities = refer(loadings, centred.clone())?;
-        let mut steadier = None;
-        if let Some(other) = &model.steadier {
-            let own = steadier.insert(loadings.centred(&other.theta, other.covariance()?)?);
-            reference.iter().try_for_each(|&i| loadings.refer(own, i, other.covariance()?, order))?;
-        }
         let effects = model.part(Role::PlayerEffects);
         let wants_quasi = effects.or(model.part(Role::Abilities)).is_some();
-        let ranks = covariance.map(|covariance| {
+        let sets = |centred: &Abilities, covariance: &Covariance| {
             Ranks::new(
                 loadings,
-                &centred,
+                centred,
                 (covariance, order),
                 (model.references.players, spec.level),
                 wants_quasi,
             )
-        });
-        let ranks = ranks.transpose()?;
+        };
+        let mut ranks = covariance.map(|covariance| sets(&centred, covariance)).transpose()?;
+        let (ranked, mut steadier) = (ranked(&loadings.groups, &abilities.values), None);
+        if let (Some(other), Some(ranks)) = (&model.steadier, &mut ranks)
+            && let Some(covariance) = other.covariance()?
+        {
+            let own = steadier.insert(loadings.centred(&other.theta, Some(covariance))?);
+            ranks.borrow_sets(sets(own, covariance)?, ranked.iter().copied());
+            reference.iter().try_for_each(|&i| loadings.refer(own, i, Some(covariance), order))?;
+        }
 
         let is_own = |j: usize| {
             effects.into_iter().chain(model.part(Role::OwnEffects)).any(|part| part.parameters.contains(&j))
@@ -151,7 +154,7 @@ impl Ranking {
                 }),
             }
         };
-        let rows: Vec<Ability> = ranked(&loadings.groups, &abilities.values).into_iter().map(row).collect();
+        let rows: Vec<Ability> = ranked.into_iter().map(row).collect();
         let ranking = Self {
             notes: groups_note(&rows).into_iter().collect(),
             abilities: rows,
@@ -165,7 +168,7 @@ impl Ranking {
 
 /// The players in order of group and ability, with their ranks. Abilities that agree to the accuracy of the fit
 /// share a rank, and go in order of name.
-fn ranked(groups: &[u32], values: &[f64]) -> Vec<(usize, usize)> {
+pub(crate) fn ranked(groups: &[u32], values: &[f64]) -> Vec<(usize, usize)> {
     let group = |i: usize| groups[i];
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.par_sort_by(|&a, &b| group(a).cmp(&group(b)).then(values[b].total_cmp(&values[a])));

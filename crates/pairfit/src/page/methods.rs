@@ -146,6 +146,19 @@ fn errors(fit: &Fit) -> Option<String> {
     Some(format!("Standard errors are {kind}, and intervals are at the {} level.", percent(fit.level)))
 }
 
+fn corrections(fit: &Fit) -> Option<&'static str> {
+    let model = &fit.memory.model;
+    if model.steadier.is_some() {
+        Some(
+            "Intervals and p-values come from a second fit, with any abilities shrunk and a weak normal prior on the shape of the tie curve.",
+        )
+    } else if model.references.players.narrowing.is_some() {
+        Some("Intervals were shortened by the factor √(1 + p/N), for p parameters and N contests.")
+    } else {
+        (!model.pivots.is_empty()).then_some("Where it made a difference, the intervals and p-values of coefficients and tie parameters were corrected for the skew of the profile likelihood and for first-order bias.")
+    }
+}
+
 pub(super) fn blocks(fit: &Fit) -> Vec<Block> {
     let spec = fit.spec();
     let sentences = [
@@ -154,8 +167,10 @@ pub(super) fn blocks(fit: &Fit) -> Vec<Block> {
         ties(fit),
         spec.tie_formula.as_ref().map(|formula| format!("The chance of a tie also depended on {formula}.")),
         Some(estimation(fit)),
+        fit.notes.iter().any(|note| note.code == "weak-prior").then(|| "Parameters that the data did not bound had weak normal priors.".to_owned()),
         errors(fit),
-        fit.abilities.iter().any(|row| row.quasi_se.is_some()).then(|| "Comparison intervals use quasi-standard errors (Firth and de Menezes, 2004).".to_owned()),
+        corrections(fit).map(str::to_owned),
+        (fit.memory.model.steadier.is_none() && fit.abilities.iter().any(|row| row.quasi_se.is_some())).then(|| "Comparison intervals use quasi-standard errors (Firth and de Menezes, 2004).".to_owned()),
         fit.abilities.iter().any(|row| row.rank_lower.is_some()).then(|| "Rank ranges are confidence sets from each player’s differences from all others (Mogstad and others, 2024).".to_owned()),
         fit.dependence_test.as_ref().map(|test| format!("Independence was tested by a parametric bootstrap with {}.", count(test.replicates, "replicate"))),
         Some(format!("We used pairfit {}.", env!("CARGO_PKG_VERSION"))),

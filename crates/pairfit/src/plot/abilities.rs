@@ -49,7 +49,9 @@ pub(super) fn figure(fit: &Fit, options: &PlotOptions) -> Result<Figure> {
     let quotas = quotas(&groups, options.top.unwrap_or(if players <= ALL_NAMED { players } else { NAMED }));
     // A group of two has no quasi-standard errors.
     let lacking = |group: &&[Ability]| group.iter().any(|row| row.quasi_se.is_none());
-    let quasi = !lacking(&groups[0]) && groups.iter().all(|group| group.len() == 2 || !lacking(group));
+    let quasi = fit.memory.model.steadier.is_none()
+        && !lacking(&groups[0])
+        && groups.iter().all(|group| group.len() == 2 || !lacking(group));
     let ends = fit.abilities[0].se.map(|_| fit.memory.model.references.players.multiplier(fit.level));
     let interval = |row: &Ability| match row.quasi_se.zip(ends).filter(|_| quasi) {
         Some((se, multiplier)) => Some((row.ability - multiplier * se, row.ability + multiplier * se)),

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use pairfit_contests::{Error, Note, Result};
+use pairfit_model::fitted::Forecast;
 use serde::Serialize;
 
 use super::setting::Field;
@@ -96,7 +97,7 @@ impl Fit {
                 format!("Some players are in groups that never met, which are {fate}."),
             ));
         }
-        let meeting = |(&(i, j), forecast): (&(usize, usize), _)| {
+        let meeting = |(&(i, j), forecast): (&(usize, usize), Forecast)| {
             let ((loss, tie, win), slope) =
                 (three_ways(&forecast, model.credit.len()), self.spec().scale().0);
             let z = forecast.eta_se.map(|se| forecast.eta / se).filter(|z| z.is_finite());
@@ -111,7 +112,7 @@ impl Fit {
                 difference: slope * forecast.eta,
                 se: forecast.eta_se.map(|se| slope * se),
                 z,
-                p: z.map(|z| model.references.players.p_value(z)),
+                p: forecast.z.map(|z| model.references.players.p_value(z)),
             }
         };
         let meetings =

@@ -10,6 +10,7 @@ use super::truth::Drawn;
 use crate::data::Quiet;
 use crate::fit::analysis::Analysis;
 use crate::fit::intervals::{holding, interval};
+use crate::fit::ranked;
 use crate::{Coefficient, Parameter, Spec, StudyOptions};
 
 /// What one fit made of one quantity at one level: its truth, error, squared error, standard error, and whether it
@@ -98,8 +99,14 @@ fn players(analysis: &Analysis<'_>, truth: &[f64], levels: &[f64]) -> Result<Vec
 
     let mut records = Vec::new();
     for (k, &level) in levels.iter().enumerate() {
-        let sets =
-            Ranks::new(&loadings, &abilities, (covariance, theta.len()), (reference, level), false)?.sets;
+        let sets = |centred, covariance| {
+            Ranks::new(&loadings, centred, (covariance, theta.len()), (reference, level), false)
+        };
+        let mut ranks = sets(&abilities, covariance)?;
+        if let Some((covariance, _)) = &analysis.steadier {
+            ranks.borrow_sets(sets(centres, covariance)?, ranked(groups, &abilities.values));
+        }
+        let sets = ranks.sets;
         let holds = |i: usize, kind: usize| (sets[i][kind][0]..=sets[i][kind][1]).contains(&rank(i));
         let (multiplier, none) = (reference.multiplier(level), f64::NAN);
         let covered = mean(&|i| {

@@ -9,20 +9,19 @@ use pairfit_contests::Result;
 use pairfit_numeric::Anderson;
 use pairfit_numeric::vector::{add_scaled, dot, largest};
 
-use super::posterior::Posterior;
 use super::tilted::{Sites, Tilted};
 use super::{Approximation, Component, Point};
 use crate::Model;
 use crate::design::Role;
 use crate::lanes::PerCell;
 use crate::likelihood::{Curvature, Evaluation, Likelihood};
-use crate::solve::{Information, Optimum, Penalty, no_convergence, relative_size, step_excess};
+use crate::solve::{Information, Inverter, Optimum, Penalty, no_convergence, relative_size, step_excess};
 
 const MOST_SWEEPS: usize = 200;
 
 pub(super) struct Ep<'a> {
     model: &'a Model<'a>,
-    posterior: Posterior<'a>,
+    posterior: Inverter<'a>,
     /// The counts, with those of interchangeable cells gathered in one, so that the layout of the file has no say.
     counts: Vec<Vec<f64>>,
     /// The effects' posterior means, and the fixed parameters.
@@ -44,7 +43,7 @@ struct Settled {
 
 impl<'a> Ep<'a> {
     /// Starts from the quadratic approximation to each cell's likelihood at `theta`.
-    pub fn new(model: &'a Model<'a>, posterior: Posterior<'a>, theta: Vec<f64>) -> Self {
+    pub fn new(model: &'a Model<'a>, posterior: Inverter<'a>, theta: Vec<f64>) -> Self {
         let mut counts = model.likelihood().counts.to_vec();
         model.frame.pool(&mut counts);
         let mut ep = Self {
@@ -261,7 +260,7 @@ impl Approximation for Ep<'_> {
     }
 
     fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64> {
-        let Posterior::Believed(_, variances) = &self.posterior else { return Ok(0.0) };
+        let Inverter::Believed(_, variances) = &self.posterior else { return Ok(0.0) };
         let (inner, component) = (penalty.only(self.effects(penalty, components)), &components[k]);
         let weights = self.view(&self.sites).gaussian(&self.theta).1;
         let information = Information::new(&self.model.coding.design, &weights, &inner);

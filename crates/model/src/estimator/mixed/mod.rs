@@ -5,8 +5,8 @@
 
 mod ep;
 mod modal;
-mod posterior;
 mod probe;
+mod reach;
 mod search;
 mod tilted;
 
@@ -19,7 +19,6 @@ use crate::inference::Drift;
 use crate::solve::{Optimum, Penalty, is_no_convergence};
 use ep::Ep;
 use modal::Modal;
-use posterior::Posterior;
 use search::Search;
 
 /// Parameters that share one normal distribution.
@@ -138,7 +137,7 @@ fn integrate(fitter: &mut Fitter<'_>, search: &mut Search<'_>) -> Result<Estimat
     let wanted =
         plan.components.iter().any(|component| !component.multiplies()) && plan.method != Method::Laplace;
     let mut reason = "This fit is too large for expectation propagation";
-    if let Some(posterior) = wanted.then(|| Posterior::new(model, &plan.components)).flatten() {
+    if let Some(posterior) = wanted.then(|| reach::inverter(model, &plan.components)).flatten() {
         let untried = search.clone();
         let start = if plan.components.iter().any(Component::multiplies) {
             search.run(&mut Modal::laplace(fitter), plan.method)?.optimum
