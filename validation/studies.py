@@ -25,9 +25,19 @@ STUDIES = [
         "abilities; joint ranks",
         "--random-pairs 100 --contests 5000 --set 'sd[player]=0.05,1'",
     ),
+    (
+        "Abilities",
+        "1,500 players, 6,000 contests",
+        "abilities; sd[player]",
+        "--random-pairs 1500 --contests 6000 --set 'sd[player]=1.5'",
+    ),
+    ("Logit", "8 teams, twice", "first; abilities", f"{SMALL} {LEAGUE}"),
+    ("Probit", "20 teams, twice", "first; abilities", f"{SEASON} {LEAGUE} --link probit"),
+    ("Cauchit", "20 teams, twice", "first; abilities", f"{SEASON} {LEAGUE} --link cauchit"),
     ("Bias-reduced", "8 teams, twice", "first; abilities", f"{SMALL} {LEAGUE} --method bias-reduced"),
     ("Davidson", "8 teams, twice", "first; nu; abilities", f"{SMALL} {LEAGUE} --set nu=0.8"),
     ("Davidson", "20 teams, twice", "first; nu; abilities; joint ranks", f"{SEASON} {LEAGUE} --set nu=0.8"),
+    ("Davidson", "100 players, 1,500 contests", "first; nu; abilities", f"--random-pairs 100 --contests 1500 {LEAGUE} --set nu=0.8"),
     (
         "Five grades",
         "20 teams, twice",
@@ -37,8 +47,14 @@ STUDIES = [
     (
         "Two-parameter ties",
         "20 teams, twice",
-        "first; tie_max; abilities",
-        f"{SEASON} {LEAGUE} --set tie_max=0.3 --set tie_scale=1.5",
+        "first; tie_max; tie_scale; abilities; joint ranks",
+        f"{SEASON} {LEAGUE} --set tie_max=0.3 --set tie_scale=0.5,1.5,4",
+    ),
+    (
+        "Generalised ties",
+        "20 teams, twice",
+        "first; tie_max; tie_scale; tie_mode; abilities",
+        f"{SEASON} {LEAGUE} --set tie_max=0.3 --set tie_scale=1.5 --set tie_mode=0.7",
     ),
     (
         "Generalised ties",
@@ -90,8 +106,9 @@ STUDIES = [
         "x; threshold[1]",
         f"--random-pairs 100 --contests 600 --formula x {TRAIT} --set sigma2=0.25 --set 'threshold[1]=0.3' --dependence",
     ),
-    ("Random effects", "the chameleons' schedule", "x; abilities", f"--schedule data/chameleons.csv {MIXED}"),
-    ("Random effects", "the flat lizards' schedule", "x; abilities", f"--schedule data/flatlizards.csv {MIXED}"),
+    ("Random effects", "the chameleons' schedule", "x; abilities; sd[player]", f"--schedule data/chameleons.csv {MIXED}"),
+    ("Random effects", "the flat lizards' schedule", "x; abilities; sd[player]", f"--schedule data/flatlizards.csv {MIXED}"),
+    ("Random effects", "200 players, 1,500 contests", "x; abilities; sd[player]", f"--random-pairs 200 --contests 1500 {MIXED}"),
     (
         "Judges' effects",
         "6 players, 20 judges, 300 contests",

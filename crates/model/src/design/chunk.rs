@@ -222,6 +222,14 @@ fn add_cross_product(chunk: &Chunk<'_>, weights: &[Lane], layout: Option<&Layout
                 (_, _, Some(&Layout::Dense(n))) => for_each_pair(a.indices, b.indices, len, |r, i, j| {
                     sum[i.max(j) + n * i.min(j)] += products[r] * orders(i, j);
                 }),
+                (Indices::ByCell(_), Indices::ByCell(_), Some(_))
+                    if let Some(places) = chunk.design.places.get().filter(|_| s != t) =>
+                {
+                    let places = &places[packed(s, t)][chunk.cells.clone()];
+                    for_each_pair(a.indices, b.indices, len, |r, i, j| {
+                        sum[places[r] as usize] += products[r] * orders(i, j)
+                    });
+                }
                 (_, _, Some(layout)) => for_each_pair(a.indices, b.indices, len, |r, i, j| {
                     sum[layout.place(i, j)] += products[r] * orders(i, j);
                 }),

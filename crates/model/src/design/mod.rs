@@ -16,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use pairfit_numeric::cholesky::Layout;
 use pairfit_numeric::passes;
+use rayon::prelude::*;
 
 pub(crate) use chunk::{Chunk, Link};
 pub use coding::Coding;
@@ -59,6 +60,8 @@ pub struct Design {
     pub(crate) offset: Option<Vec<f64>>,
     /// The cheapest way to factorise XᵀWX, once it has been looked for; `None` if there is no affordable one.
     pub(crate) layout: OnceLock<Option<Layout>>,
+    /// If that is sparse: each cell's place in it, for each two slots whose parameters both vary, in packed order.
+    places: OnceLock<Vec<Vec<u32>>>,
     /// A coarse copy, once iterative solves have been seen to need one.
     pub(crate) coarse: OnceLock<Option<Box<Coarse>>>,
 }
@@ -84,6 +87,7 @@ impl Design {
             slots: Vec::new(),
             offset: None,
             layout: OnceLock::new(),
+            places: OnceLock::new(),
             coarse: OnceLock::new(),
         }
     }
@@ -235,12 +239,28 @@ impl Design {
         )
     }
 
-    /// XᵀWX in the given layout, where W has a symmetric matrix for each cell, over its first few predictors.
+    /// XᵀWX in a dense layout or the design's own, where W has a symmetric matrix for each cell, over its first few predictors.
     pub(crate) fn cross_product(&self, weights: &PerCell, layout: &Layout) -> Vec<f64> {
+        if matches!(layout, Layout::Sparse(_)) && self.places.get().is_none() {
+            // Threads that wait on a lock could be given work that needs it.
+            let _ = self.places.set(self.places_in(layout));
+        }
         let add = |(): &mut (), chunk: &Chunk<'_>, _: &mut [Lane], sum: &mut [f64]| {
             chunk.add_cross_product(weights.chunk(chunk.number()), Some(layout), sum);
         };
         self.pass(layout.places(), None, || (), add)
+    }
+
+    fn places_in(&self, layout: &Layout) -> Vec<Vec<u32>> {
+        let places = |(s, t): (usize, usize)| match (&self.slots[s].index, &self.slots[t].index) {
+            (Index::ByCell(is), Index::ByCell(js)) if s != t => is
+                .par_iter()
+                .zip(&js[..])
+                .map(|(&i, &j)| layout.place(i as usize, j as usize) as u32)
+                .collect(),
+            _ => Vec::new(),
+        };
+        (0..self.slots.len()).flat_map(|s| (0..=s).map(move |t| (s, t))).map(places).collect()
     }
 
     /// The diagonal of XᵀWX.

@@ -17,6 +17,8 @@ use crate::solve::{Information, Penalty, direct_layout};
 
 /// The costliest inverse that is taken where sampling can stand in: that of about 6,000 players who all could have met.
 const INVERSE_COST: f64 = 7.6e10;
+/// A large fit's inverse may cost this much for each cell, as sampling does.
+const SAMPLING_COST: f64 = 1e5;
 /// Right-hand sides that are solved for at once.
 const BATCH: usize = 32;
 
@@ -83,7 +85,10 @@ impl Covariance {
         let design = &model.coding.design;
         let information = Information::new(design, &estimate.optimum.at.weights, &estimate.penalty);
         let covariates = model.coding.parameters(|role| !role.is_per_player()).count();
-        let is_worth = |layout: &&Layout| layout.cost() <= INVERSE_COST || covariates > MOST_COVARIATES;
+        let is_worth = |layout: &&Layout| {
+            layout.cost() <= INVERSE_COST.max(SAMPLING_COST * design.cells as f64)
+                || covariates > MOST_COVARIATES
+        };
         let form = match direct_layout(design).filter(is_worth) {
             None => Form::Sampled(Sampled::new(model, &information)?),
             Some(layout) => {

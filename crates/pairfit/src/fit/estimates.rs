@@ -8,6 +8,9 @@ use super::intervals::{Interval, interval, of_parameter, tested};
 use super::uncertainty::Uncertainty;
 use crate::Spec;
 
+/// With a larger standard error in its logarithm, a standard deviation is all but 0 and the error is rounding.
+const FLAT: f64 = 50.0;
+
 /// The coefficient of one column of a term.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coefficient {
@@ -103,9 +106,14 @@ pub(super) fn parameters(
         }
     }
     for spread in &analysis.estimate.spreads {
-        let se = spread.se.filter(|_| uncertainty.covariance.is_some()).map(|se| se / spread.sd);
+        let se = spread.se.map(|se| se / spread.sd).filter(|&se| uncertainty.covariance.is_some() && se < FLAT);
         let natural = |ln_ratio: f64| (spread.sd * ln_ratio.exp(), spread.sd);
-        let ends = interval(0.0, se, Reference::NORMAL.multiplier(level));
+        let z = Reference::NORMAL.multiplier(level);
+        // Near 0 the likelihood is quadratic in the variance, not in its logarithm.
+        let ends = match se {
+            Some(se) if se > 1.0 => (Some(f64::NEG_INFINITY), Some(z + 0.5 * se.ln())),
+            _ => interval(0.0, se, z),
+        };
         rows.push(row(format!("sd[{}]", spread.name), (0.0, se), ends, &natural));
     }
     rows.extend(uncertainty.sigma2.map(|estimate| Parameter {

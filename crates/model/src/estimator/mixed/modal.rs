@@ -1,13 +1,15 @@
 //! Approximations about the joint mode of the fixed parameters and the effects: Laplace's, and penalised
 //! quasi-likelihood.
 
+use std::sync::OnceLock;
+
 use pairfit_contests::{Error, Result};
 use pairfit_numeric::cholesky::Layout;
 use pairfit_numeric::vector::add_scaled;
 
 use super::{Approximation, Component, Point};
 use crate::Model;
-use crate::design::Role;
+use crate::design::{Design, Role};
 use crate::estimator::{Estimate, Fitter};
 use crate::lanes::PerCell;
 use crate::likelihood::Curvature;
@@ -18,12 +20,15 @@ const MOST_FOR_ERRORS: usize = 5000;
 
 /// The costliest factorisation that is repeated for Laplace's determinant. Beyond it an approximation serves.
 const DETERMINANT_COST: f64 = 2e10;
+const MANY_OTHERS: usize = 200;
 
 pub(super) struct Modal<'f, 'a> {
     fitter: &'f mut Fitter<'a>,
     /// For quasi-likelihood, the layout in which to invert the information.
     quasi: Option<&'a Layout>,
     last: Option<Optimum>,
+    /// The design of the additive effects alone, if many other parameters would burden their determinant.
+    effects: OnceLock<Option<Design>>,
     /// For some components, the last variance and how the mode moved with its logarithm, which gives the next start.
     paths: Vec<(usize, f64, Vec<f64>)>,
 }
@@ -34,7 +39,7 @@ fn additive(components: &[Component]) -> impl Iterator<Item = usize> {
 
 impl<'f, 'a> Modal<'f, 'a> {
     pub fn laplace(fitter: &'f mut Fitter<'a>) -> Self {
-        Self { fitter, quasi: None, last: None, paths: Vec::new() }
+        Self { fitter, quasi: None, last: None, effects: OnceLock::new(), paths: Vec::new() }
     }
 
     pub fn quasi_likelihood(fitter: &'f mut Fitter<'a>) -> Result<Self> {
@@ -63,10 +68,22 @@ impl<'f, 'a> Modal<'f, 'a> {
         self.fitter.mode(&held)
     }
 
+    /// A design and a penalty in which only the additive effects are free.
+    fn inner(&self, penalty: &Penalty, components: &[Component]) -> (&Design, Penalty) {
+        let (whole, effects) = (&self.fitter.model.coding.design, Vec::from_iter(additive(components)));
+        let is_burdened = !effects.is_empty() && whole.parameters > effects.len() + MANY_OTHERS;
+        match self.effects.get_or_init(|| is_burdened.then(|| whole.only(&effects))) {
+            Some(own) => {
+                let precision = effects.iter().map(|&j| penalty.precision[j]).collect();
+                (own, Penalty { precision, ..Penalty::none(0) })
+            }
+            None => (whole, penalty.only(effects)),
+        }
+    }
+
     /// What Laplace's method adds to the penalised log-likelihood, to integrate the additive components out.
     fn ln_volume(&self, penalty: &Penalty, components: &[Component], weights: &PerCell) -> Result<f64> {
-        let design = &self.fitter.model.coding.design;
-        let inner = penalty.only(additive(components));
+        let (design, inner) = self.inner(penalty, components);
         let information = Information::new(design, weights, &inner);
         let ln_determinant = match layout_within(design, DETERMINANT_COST) {
             Some(layout) => {
@@ -145,8 +162,8 @@ impl Approximation for Modal<'_, '_> {
     fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64> {
         const STEP: f64 = 1e-4;
         let (model, component) = (self.fitter.model, &components[k]);
-        let approximate =
-            self.quasi.is_none() && layout_within(&model.coding.design, DETERMINANT_COST).is_none();
+        let approximate = self.quasi.is_none()
+            && layout_within(self.inner(penalty, components).0, DETERMINANT_COST).is_none();
         let Some(Optimum { theta, at, .. }) = self.last.as_ref().filter(|_| approximate) else {
             return Ok(0.0);
         };
