@@ -196,9 +196,9 @@ should be at least 95.
 
 {table("Model; Data; Truth; Term; Coverage", coverages())}
 
-Two kinds of data fall outside 93 to 97. With one season and a free ability for every team, maximum likelihood overstates the
-tie parameters, a little under Davidson's model and much under the richer ones; `--method shrunk` removes most of that. With six
-players who meet once, even the uncorrected normal interval covers about 98%.
+Where a figure is above 97 by more than the error, the data say very little. Six or nine players who meet once give 15 or 36 results,
+and even the uncorrected normal interval covers about 98% with six. On the lizards' schedule `sd[player]` is often penalised towards 2,
+so its interval nearly always holds that value.
 
 ## Size
 

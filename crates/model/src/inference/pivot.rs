@@ -42,6 +42,17 @@ impl Pivot {
         Self { parameter, knots: vec![[0.0, other - estimate], [se, other - estimate + other_se]] }
     }
 
+    /// The same for the logarithm of a scale whose likelihood levels off towards 0. The lower end is found on a power of
+    /// the scale, which was chosen by simulation.
+    pub fn borrowed_scale(parameter: usize, own: (f64, f64), other: (f64, f64)) -> Self {
+        const POWER: f64 = 0.25;
+        let below =
+            |z: f64| [-z * own.1, other.0 - own.0 + (1.0 - POWER * z * other.1).max(0.1 / z).ln() / POWER];
+        let mut pivot = Self::borrowed(parameter, own, other);
+        pivot.knots.splice(..0, [3.0, 2.0, 1.0].map(below));
+        pivot
+    }
+
     /// The line through the knots, at a value of their coordinate `from`.
     fn at(&self, from: usize, x: f64) -> f64 {
         let k = self.knots.partition_point(|knot| knot[from] < x).clamp(1, self.knots.len() - 1);
@@ -70,13 +81,13 @@ pub fn crowding(model: &Model<'_>, fit: &Estimate) -> f64 {
     (1.0 + fit.unpinned() as f64 / model.frame.contests.total()).sqrt()
 }
 
-/// The pivots that make a difference to a fit by maximum likelihood, given its `model` covariance and the standard
-/// errors in force.
+/// The pivots that make a difference to a fit by maximum likelihood, given its `model` covariance and any other that
+/// is in force.
 pub fn pivots(
     model: &Model<'_>,
     fit: &Estimate,
     covariance: &Covariance,
-    in_force: &Covariance,
+    sandwich: Option<&Covariance>,
 ) -> Vec<Pivot> {
     let (design, theta, contests) = (&model.coding.design, &fit.optimum.theta, model.frame.contests.total());
     let shared: Vec<usize> =
@@ -95,11 +106,19 @@ pub fn pivots(
         let se = covariance.error(j);
         let knots = if se > PRECISE {
             let roots = affordable.then(|| profile(model, fit, j))??;
-            roots.into_iter().map(|[r, offset]| [r * se / crowding, offset]).collect()
+            // A sandwich's error is itself uncertain, and the whole skew would then cover too little.
+            let share = if sandwich.is_some() { 0.5 } else { 1.0 };
+            let knot = |[r, offset]: [f64; 2]| {
+                [r * se / crowding, share * offset + (1.0 - share) * r * se / crowding]
+            };
+            roots.into_iter().map(knot).collect()
         } else {
             [0.0, se].map(|offset| [(offset + biases[j]) * crowding, offset]).into()
         };
-        let (pivot, se) = (Some(Pivot { parameter: j, knots }).filter(Pivot::is_sound)?, in_force.error(j));
+        let (pivot, se) = (
+            Some(Pivot { parameter: j, knots }).filter(Pivot::is_sound)?,
+            sandwich.unwrap_or(covariance).error(j),
+        );
         let moved = pivot.ends(1.96 * se).map(|end| (end.abs() / se - 1.96).abs());
         (moved[0].max(moved[1]) > NOTICEABLE).then_some(pivot)
     };

@@ -106,7 +106,8 @@ pub(super) fn parameters(
         }
     }
     for spread in &analysis.estimate.spreads {
-        let se = spread.se.map(|se| se / spread.sd).filter(|&se| uncertainty.covariance.is_some() && se < FLAT);
+        let se =
+            spread.se.map(|se| se / spread.sd).filter(|&se| uncertainty.covariance.is_some() && se < FLAT);
         let natural = |ln_ratio: f64| (spread.sd * ln_ratio.exp(), spread.sd);
         let z = Reference::NORMAL.multiplier(level);
         // Near 0 the likelihood is quadratic in the variance, not in its logarithm.

@@ -48,9 +48,11 @@ pub(super) fn of_parameter(
 }
 
 fn borrowed(model: &Model<'_>, fits: [(&Estimate, &Covariance); 2]) -> Vec<Pivot> {
+    let scale = model.coding.parameters(|role| role == Role::TieShape).next();
     let pivot = |j: usize| {
         let [own, other] = fits.map(|(fit, covariance)| (fit.optimum.theta[j], covariance.error(j)));
-        (own.1 > 0.0 && other.1 > 0.0).then(|| Pivot::borrowed(j, own, other))
+        let borrow = if Some(j) == scale { Pivot::borrowed_scale } else { Pivot::borrowed };
+        (own.1 > 0.0 && other.1 > 0.0).then(|| borrow(j, own, other))
     };
     model.coding.parameters(|role| !role.is_per_player()).filter_map(pivot).collect()
 }
@@ -78,10 +80,9 @@ impl Analysis<'_> {
                  say, so the intervals are {:.0}% shorter than those imply.",
                 100.0 * (1.0 - ratio.recip())
             )
-        } else if errors.se != Se::Model && !model.has(Role::is_in_player) {
-            return Ok(self);
         } else {
-            errors.pivots = pivots(model, fit, &own, errors.covariance.as_ref().unwrap_or(&own));
+            errors.pivots =
+                pivots(model, fit, &own, errors.covariance.as_deref().filter(|_| errors.se != Se::Model));
             model.monitor.check()?;
             if errors.pivots.is_empty() {
                 return Ok(self);
