@@ -37,7 +37,12 @@ STUDIES = [
     ("Bias-reduced", "8 teams, twice", "first; abilities", f"{SMALL} {LEAGUE} --method bias-reduced"),
     ("Davidson", "8 teams, twice", "first; nu; abilities", f"{SMALL} {LEAGUE} --set nu=0.8"),
     ("Davidson", "20 teams, twice", "first; nu; abilities; joint ranks", f"{SEASON} {LEAGUE} --set nu=0.8"),
-    ("Davidson", "100 players, 1,500 contests", "first; nu; abilities", f"--random-pairs 100 --contests 1500 {LEAGUE} --set nu=0.8"),
+    (
+        "Davidson",
+        "100 players, 1,500 contests",
+        "first; nu; abilities",
+        f"--random-pairs 100 --contests 1500 {LEAGUE} --set nu=0.8",
+    ),
     (
         "Five grades",
         "20 teams, twice",
@@ -106,9 +111,24 @@ STUDIES = [
         "x; threshold[1]",
         f"--random-pairs 100 --contests 600 --formula x {TRAIT} --set sigma2=0.25 --set 'threshold[1]=0.3' --dependence",
     ),
-    ("Random effects", "the chameleons' schedule", "x; abilities; sd[player]", f"--schedule data/chameleons.csv {MIXED}"),
-    ("Random effects", "the flat lizards' schedule", "x; abilities; sd[player]", f"--schedule data/flatlizards.csv {MIXED}"),
-    ("Random effects", "200 players, 1,500 contests", "x; abilities; sd[player]", f"--random-pairs 200 --contests 1500 {MIXED}"),
+    (
+        "Random effects",
+        "the chameleons' schedule",
+        "x; abilities; sd[player]",
+        f"--schedule data/chameleons.csv {MIXED}",
+    ),
+    (
+        "Random effects",
+        "the flat lizards' schedule",
+        "x; abilities; sd[player]",
+        f"--schedule data/flatlizards.csv {MIXED}",
+    ),
+    (
+        "Random effects",
+        "200 players, 1,500 contests",
+        "x; abilities; sd[player]",
+        f"--random-pairs 200 --contests 1500 {MIXED}",
+    ),
     (
         "Judges' effects",
         "6 players, 20 judges, 300 contests",
