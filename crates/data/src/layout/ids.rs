@@ -83,7 +83,7 @@ pub(crate) fn id_column(table: &Input, contests: &Input, columns: &[usize]) -> R
             table.sheet.name, headers[other]
         ))
         .help("head the column that holds the ids `id`")),
-        _ if has_most(own) && !in_turn => Ok(first),
+        _ if has_most(own) && !(in_turn && is_any_of(&headers[first], &ROW_NUMBERS[..2])) => Ok(first),
         _ => Ok(first + usize::from(words.is_id(first + 1) || !(next.numeric || next.repeats))),
     }
 }

@@ -48,12 +48,13 @@ pub(super) fn open(path: &Path, opening: Opening) -> Result<Input> {
 
 /// Whether text has as many characters that only UTF-8 can spell as it has faults. Read as a legacy encoding, it would
 /// give one player two names.
-fn is_damaged_utf8(sample: &[u8]) -> bool {
+fn is_damaged_utf8(sample: &[u8], single_byte: bool) -> bool {
     let tally = |(sound, faults): (usize, usize), chunk: std::str::Utf8Chunk<'_>| {
         (sound + chunk.valid().chars().filter(|c| !c.is_ascii()).count(), faults + chunk.invalid().len())
     };
     let (sound, faults) = sample.utf8_chunks().fold((0, 0), tally);
-    sound >= faults || sample.starts_with("\u{feff}".as_bytes())
+    // Text in a double-byte encoding often spells some by chance.
+    sound >= faults * if single_byte { 1 } else { 8 } || sample.starts_with("\u{feff}".as_bytes())
 }
 
 /// Opens bytes, which may be those of a `stored` file.
@@ -84,7 +85,7 @@ pub(super) fn open_stream(mut bytes: Bytes, stored: Option<&Path>, opening: Open
     let sample = bytes.whole_lines(ENCODING_SAMPLE);
     let detected = csv_nose::detect_encoding(sample);
     let encoding = encoding_rs::Encoding::for_label(detected.name.as_bytes())
-        .filter(|_| !detected.is_utf8 && !is_damaged_utf8(sample));
+        .filter(|legacy| !detected.is_utf8 && !is_damaged_utf8(sample, legacy.is_single_byte()));
     sheet.format.extend(encoding.map(|encoding| encoding.name().to_owned()));
     bytes = bytes.through(|reader| match encoding.is_none() && !detected.has_bom {
         true => reader,

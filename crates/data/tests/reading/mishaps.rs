@@ -22,6 +22,8 @@ fn row_numbers_are_never_ids() {
         let call = sized(&format!("{header},id,size\n1,3,30\n2,1,10\n3,2,20\n"));
         assert_eq!(numeric(&call.read().frame, 0), [Scoped::Player(vec![10.0, 20.0, 30.0])]);
     }
+    let call = sized("index,label,size\n1,a,10\n2,b,20\n3,c,30\n");
+    assert_eq!(numeric(&call.read().frame, 0), [Scoped::Player(vec![10.0, 20.0, 30.0])]);
     sized(",student_no,size\n1,3,30\n2,1,10\n3,2,20\n").fails(&["row numbers", "`student_no`"]);
     let call =
         Call::new("winner,loser\n101,105\n", "--formula size").players(",name,size\n105,Bo,2\n101,Ann,1\n");
@@ -99,5 +101,6 @@ fn the_header_shows_the_separator() {
 fn row_names_may_lack_a_header() {
     let plain = contests("winner,loser\nAnn,Bo\nBo,Cy\n", DECIDED);
     assert_eq!(contests("\"winner\"\t\"loser\"\n\"1\"\tAnn\tBo\n\"2\"\tBo\tCy\n", DECIDED), plain);
+    Call::new("winner,loser\n1,2,\n2,3,\n3,1,late\n", DECIDED).fails(&["line 4", "3 fields"]);
     Call::new("winner,loser\nSmith, J,Bo\nJones, K,Cy\n", DECIDED).fails(&["line 2", "3 fields"]);
 }

@@ -25,5 +25,4 @@ pub use quasi::QuasiError;
 pub use ranks::{RankSet, Ranks};
 pub use reference::{Reference, References, chi_squared_tail};
 pub use rows::Rows;
-pub(crate) use sampled::noise;
 pub use stored::Stored;

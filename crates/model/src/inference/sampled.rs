@@ -128,7 +128,7 @@ impl Sampled {
 }
 
 /// A vector of random signs and sizes whose covariance is S.
-pub(crate) fn noise(model: &Model<'_>, information: &Information<'_>, draw: u64) -> Vec<f64> {
+fn noise(model: &Model<'_>, information: &Information<'_>, draw: u64) -> Vec<f64> {
     let design = information.design;
     // Judges' own effects may have a predictor to themselves, but act through the same η.
     let judges = model.coding.discrimination.map(|g| g + 1).filter(|&k| k < design.predictors);

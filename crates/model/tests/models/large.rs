@@ -8,6 +8,8 @@ use pairfit_model::inference::{Covariance, Loadings};
 use pairfit_model::{Model, Structure};
 
 use pairfit_numeric::vector::{dot, largest, mean_and_variance};
+use rand::RngExt;
+use rand::seq::SliceRandom;
 
 use crate::oracle::{Law, assert_close};
 use crate::tournaments::{Build, Schedule, by, league, model, normals, number, random};
@@ -165,6 +167,28 @@ fn a_ladder_is_not_flattened() {
         assert_close(mean_and_variance(&fit.optimum.theta).1.sqrt(), 1.5, 0.4, method);
         abilities.sort_by(f64::total_cmp);
     }
+}
+
+#[test]
+fn pairing_by_results_is_no_ladder() {
+    let (mut rng, law) = (random(10), Law::binary(Link::Logit));
+    let (abilities, mut order) = (normals(&mut rng, 200, 0.3), Vec::from_iter(0..200u32));
+    let (mut pairs, mut wins) = (Vec::new(), [0; 200]);
+    for _ in 0..7 {
+        order.shuffle(&mut rng);
+        order.sort_by_key(|&i| wins[i as usize]);
+        for pair in order.chunks(2) {
+            let lead = abilities[pair[0] as usize] - abilities[pair[1] as usize];
+            let winner = usize::from(rng.random::<f64>() < law.chances(lead, &[])[0]);
+            wins[pair[winner] as usize] += 1;
+            pairs.push((pair[winner], pair[1 - winner]));
+        }
+    }
+    let mut frame = Frame::of(&pairs);
+    frame.contests.counts = vec![vec![0.0; 700], vec![1.0; 700]];
+    frame.add_player();
+    let fit = estimate(&model(&frame, law), &Choices::default()).unwrap();
+    assert_eq!((fit.method, fit.notes.len()), (Method::Shrunk, 1), "{:?}", fit.notes);
 }
 
 /// With so many columns, Newton's method decides.

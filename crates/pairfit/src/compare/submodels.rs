@@ -3,7 +3,7 @@
 use pairfit_contests::{Frame, Monitor, Result, Term};
 use pairfit_model::Model;
 use pairfit_model::design::Role;
-use pairfit_model::estimator::{Method, Plan};
+use pairfit_model::estimator::{Method, Plan, estimate};
 use pairfit_model::fitted::Fitted;
 use rayon::prelude::*;
 
@@ -36,10 +36,16 @@ impl<'a> Submodels<'a> {
         let terms =
             formulas.flat_map(|(which, terms)| terms.iter().map(move |term| Piece::Term(which, term)));
         let pieces = terms.chain((0..frame.random_effects.len()).map(Piece::Effect)).collect();
-        // If the whole model needs shrinkage, the others get it too, so that their likelihoods are of one kind.
+        // If the whole model needs a remedy, the others get it too, so that their likelihoods are of one kind.
         let (model, mut spec) = (Model::new(frame, spec.structure(), monitor)?, spec.clone());
-        if Plan::new(&model, &spec.choices(None))?.method == Method::Shrunk && model.has(Role::is_in_player) {
-            spec.method = Some(Method::Shrunk);
+        let planned = Plan::new(&model, &spec.choices(None))?.method;
+        if model.has(Role::is_in_player)
+            && (planned == Method::Shrunk || model.has(|role| role == Role::TieShape))
+        {
+            let used =
+                if spec.method.is_none() { estimate(&model, &spec.choices(None))?.method } else { planned };
+            spec.method =
+                Some(used).filter(|&used| used == Method::Shrunk || used != planned).or(spec.method);
         }
         Ok(Self { frame, spec, monitor, pieces })
     }

@@ -1,5 +1,6 @@
 //! Whole rows of delimited text: the header among the first, and the rows of data.
 
+use foldhash::HashSet;
 use pairfit_contests::wording::count;
 use pairfit_contests::{Error, Result};
 
@@ -64,10 +65,10 @@ fn may_be_idle(group: &Group, first_header: &str) -> bool {
 /// numbers, or the names of a matrix.
 fn lacks_corner(rows: &[Vec<String>]) -> bool {
     let (header, below) = (&rows[0], &rows[1..]);
-    let numbers: Option<Vec<u64>> = below.iter().map(|row| row[0].parse().ok()).collect();
+    let numbers: Option<HashSet<u64>> = below.iter().map(|row| row[0].parse().ok()).collect();
     below.iter().all(|row| row.len() == header.len() + 1)
-        && below.iter().any(|row| !row[header.len()].is_empty())
-        && (numbers.is_some_and(|numbers| numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b))
+        && 2 * below.iter().filter(|row| !row[header.len()].is_empty()).count() > below.len()
+        && (numbers.is_some_and(|numbers| numbers.len() == below.len().max(2))
             || below.iter().all(|row| header.contains(&row[0])))
 }
 
@@ -125,6 +126,7 @@ impl Chunk {
         }
         if !self.dialect.ragged && lacks_corner(&rows[header..]) {
             rows[header].insert(0, String::new());
+            sheet.format.push("row names in a first column without a header".to_owned());
         }
         (sheet.headers, self.line) = (rows.swap_remove(header), ends[header].1);
         self.bytes.drain(..ends[header].0);
