@@ -144,7 +144,7 @@ pub(super) fn expand(frame: &Frame, terms: &[Term], term: &Term, all_levels: boo
                 Values::Player => {
                     let player = sorted_players[levels[take(&mut next_level)] as usize];
                     players.push(player);
-                    format!("{}[{}]", variable.name, contests.players[player as usize])
+                    [&variable.name, "[", &contests.players[player as usize], "]"].concat()
                 }
                 Values::Factor { levels: labels, .. } => {
                     format!("{}[{}]", variable.name, labels[levels[take(&mut next_level)] as usize])

@@ -40,6 +40,16 @@ impl<'a> Information<'a> {
         Self { monitor, ..self }
     }
 
+    /// The same, for iterative solves alone, with the diagonal of a similar information as its preconditioner.
+    pub(super) fn preconditioned_by(self, diagonal: OnceLock<Vec<f64>>) -> Self {
+        Self { diagonal, ..self }
+    }
+
+    /// That diagonal, if it was needed.
+    pub(super) fn into_diagonal(self) -> OnceLock<Vec<f64>> {
+        self.diagonal
+    }
+
     /// The factor, unless the information is not positive definite.
     pub fn factorise(&self, layout: &Layout) -> Option<Cholesky> {
         let mut matrix = self.design.cross_product(self.weights, layout);

@@ -1,5 +1,7 @@
 //! Damped Newton iteration on a penalised log-likelihood.
 
+use std::sync::OnceLock;
+
 use pairfit_contests::{Error, Result};
 use pairfit_numeric::cholesky::Cholesky;
 use pairfit_numeric::vector::{add_scaled, dot, largest};
@@ -16,6 +18,9 @@ const MOST_CELLS: usize = 500_000;
 const FLAT: f64 = 1e9;
 /// The largest last step of any parameter. Convergence is quadratic, so the error after it is far smaller.
 const TOLERANCE: f64 = 1e-6;
+/// With this many cells and a concave likelihood, a step of this size leaves an error of about 10⁻⁷.
+const MANY_CELLS: usize = 1_000_000;
+const LARGE_TOLERANCE: f64 = 1e-4;
 
 /// A maximum of the penalised log-likelihood.
 #[derive(Clone, Debug)]
@@ -53,6 +58,8 @@ pub fn maximise(
         if likelihood.family.is_concave() { Curvature::Observed } else { Curvature::Expected };
     let mut at = likelihood.evaluate(theta, curvature);
     let (mut last_move, mut blend, mut stalls, mut factor) = (1f64, 1.0, 0, None::<Cholesky>);
+    let is_large = likelihood.design.cells > MANY_CELLS && likelihood.family.is_concave();
+    let mut diagonal = OnceLock::new();
     let patience = if penalty.beyond(0.0, theta).is_empty() {
         MOST_CELLS / likelihood.design.cells.max(LANES)
     } else {
@@ -70,9 +77,12 @@ pub fn maximise(
         let mut solve = |weights: &PerCell, penalty: &Penalty, factor: &mut Option<Cholesky>| {
             let information =
                 Information::new(likelihood.design, weights, penalty).watched_by(likelihood.monitor);
-            solver
-                .solve_keeping(&information, &gradient, accuracy, factor)
-                .filter(|step| largest(step) < 1e15)
+            // Once the steps are short, the last diagonal serves.
+            let earlier = Some(std::mem::take(&mut diagonal)).filter(|_| is_large && last_move < 0.5);
+            let information = information.preconditioned_by(earlier.unwrap_or_default());
+            let step = solver.solve_keeping(&information, &gradient, accuracy, factor);
+            diagonal = information.into_diagonal();
+            step.filter(|step| largest(step) < 1e15)
         };
         let newton = match recent {
             Some(factor) => {
@@ -93,7 +103,7 @@ pub fn maximise(
         let (size, gain) = (relative_size(&step, theta), dot(&step, &gradient));
         // Rounding can keep the steps from shrinking. They are then negligible beside the standard errors.
         stalls += usize::from(gain < 1e-15 * (1.0 + at.log_likelihood.abs()) && size > 0.5 * last_move);
-        let still = size <= TOLERANCE && gain < 1e-3;
+        let still = size <= if is_large { LARGE_TOLERANCE } else { TOLERANCE } && gain < 1e-3;
         if at_peak && (still || (stalls > 2 && size * size < FLAT * gain.min(1e-10))) {
             add_scaled(theta, 1.0, &step);
             likelihood.evaluate_into(theta, Curvature::Expected, &mut at);

@@ -21,6 +21,8 @@ const MOST_FOR_ERRORS: usize = 5000;
 /// The costliest factorisation that is repeated for Laplace's determinant. Beyond it an approximation serves.
 const DETERMINANT_COST: f64 = 2e10;
 const MANY_OTHERS: usize = 200;
+/// With more cells, each step of the search is costly, and the last few would move nothing that is shown.
+const MANY_CELLS: usize = 1_000_000;
 
 pub(super) struct Modal<'f, 'a> {
     fitter: &'f mut Fitter<'a>,
@@ -157,6 +159,10 @@ impl Approximation for Modal<'_, '_> {
         }
         let ln_likelihood = Some(optimum.at.log_likelihood - penalty.value(&optimum.theta) + here);
         Ok(Point { theta: self.last.insert(optimum).theta.clone(), ln_likelihood, slopes })
+    }
+
+    fn finest(&self) -> f64 {
+        if self.quasi.is_none() && self.fitter.model.coding.design.cells > MANY_CELLS { 1e-3 } else { 0.0 }
     }
 
     fn missed(&self, penalty: &Penalty, components: &[Component], k: usize, known: f64) -> Result<f64> {
