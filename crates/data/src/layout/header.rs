@@ -19,11 +19,11 @@ pub(crate) fn is_header(spec: &DataSpec, rows: &[Vec<String>]) -> bool {
     if spec.matrix || row.len() > MAX_COLUMNS || row.iter().any(|text| looks_numeric(text)) {
         return false;
     }
-    // `Team A` and `Team B` could be players, but would then be met again.
     let is_header_again = |other: &&Vec<String>| {
         other.iter().all(|text| row.iter().any(|own| same_but_for_case(own, text.trim_matches('"'))))
     };
     let are_rare = 2 * below.iter().filter(is_header_again).count() < below.len();
+    // `Team A` and `Team B` could be players, but would then be met again.
     let recurs = |pair: &[usize; 2]| {
         let rows = below.iter().filter(|other| *other != row && !(are_rare && is_header_again(other)));
         let names = rows.flat_map(|other| pair.map(|side| other.get(side)));

@@ -129,6 +129,16 @@ impl Coding {
         self.blocks.iter().find(|block| block.role == role)
     }
 
+    /// The block that gives each player one parameter: abilities, or else random effects.
+    pub(crate) fn players(&self) -> Option<&Block> {
+        self.block(Role::Abilities).or(self.block(Role::PlayerEffects))
+    }
+
+    /// The place in θ of the logarithm of `tie_scale`.
+    pub fn tie_scale(&self) -> Option<usize> {
+        self.parameters(|role| role == Role::TieShape).next()
+    }
+
     /// The parameters whose role passes a test.
     pub fn parameters(&self, test: impl Fn(Role) -> bool) -> impl Iterator<Item = usize> {
         self.blocks.iter().filter(move |block| test(block.role)).flat_map(|block| block.parameters.clone())

@@ -10,7 +10,6 @@ use rand::RngExt;
 
 use super::Estimate;
 use crate::Model;
-use crate::design::Role;
 use crate::graph::group_means;
 use crate::replicates::random;
 use crate::solve::{Information, Solver};
@@ -30,7 +29,7 @@ const SMOOTH: f64 = 0.12;
 /// all. Gives nothing if that is below 1.
 pub(super) fn missed_variance(model: &Model<'_>, fit: &Estimate) -> Option<f64> {
     let (coding, forest, theta) = (&model.coding, &model.forest, &fit.optimum.theta);
-    let players = coding.block(Role::Abilities).or(coding.block(Role::PlayerEffects))?.parameters.clone();
+    let players = coding.players()?.parameters.clone();
     let spread =
         fit.spreads.iter().find(|spread| spread.name == "player" && spread.estimated && spread.sd > 0.0)?;
     (players.len() >= FEWEST_PLAYERS).then_some(())?;

@@ -37,13 +37,12 @@ pub fn steadier(model: &Model<'_>, choices: &Choices, fit: &Estimate) -> Result<
 
 /// The [`steadier`] fit, in place of a default one that has bent to explain single ties.
 pub(super) fn at_tie_shape(model: &Model<'_>, choices: &Choices, fit: Estimate) -> Result<Estimate> {
-    let scale = model.coding.parameters(|role| role == Role::TieShape).next();
     let abilities = || model.coding.parameters(|role| role == Role::Abilities).map(|j| fit.optimum.theta[j]);
     let is_wild = |j: usize| {
         fit.optimum.theta[j] > WILD_SHAPE
             || abilities().fold(0.0, f64::max) - abilities().fold(0.0, f64::min) > WILD_RANGE
     };
-    if choices.method.is_some() || !scale.is_some_and(is_wild) {
+    if choices.method.is_some() || !model.coding.tie_scale().is_some_and(is_wild) {
         return Ok(fit);
     }
     let Some(mut other) = steadier(model, choices, &fit)? else { return Ok(fit) };

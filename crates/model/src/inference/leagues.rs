@@ -92,12 +92,12 @@ impl Leagues {
             true => ((1.0 - held[b] / together[b]) / together[b] - apart[b].recip()).max(0.0),
             false => 0.0,
         };
+        leagues.shared = (0..count).map(share).collect();
         let known = |j: usize| {
-            let b = of[j] as usize;
-            share(b) * (2.0 * (1.0 - overlap[j] - lean[j] * rows[j]) - share(b) * together[b])
+            let (share, together) = (leagues.shared[of[j] as usize], together[of[j] as usize]);
+            share * (2.0 * (1.0 - overlap[j] - lean[j] * rows[j]) - share * together)
         };
         let known = (0..p).map(known).collect();
-        leagues.shared = (0..count).map(share).collect();
         (dot(&leagues.shared, &leagues.shared) > 0.0).then_some((leagues, known))
     }
 

@@ -3,7 +3,10 @@
 //! With few contests the likelihood is skewed. With few for each free ability, maximum likelihood also overstates the
 //! other parameters, by a share that more players do not lessen although the standard errors shrink. So intervals come
 //! from r, the signed root of the profile likelihood ratio, less the mean that the other parameters give it and over
-//! its standard deviation, which for p parameters and N contests is taken as 1/√(1 + p/N).
+//! its standard deviation, which for p parameters and N contests is taken as √(1 + p/N). A precise parameter is only
+//! moved by its bias at the estimate, which leaves it less variable by the same factor.
+
+use std::cell::LazyCell;
 
 use pairfit_numeric::vector::{add_scaled, dot};
 use serde::{Deserialize, Serialize};
@@ -98,8 +101,8 @@ pub fn pivots(
     if fit.method != Method::Ml || shared.is_empty() || negligible {
         return Vec::new();
     }
-    let (leverages, crowding) = (design.propagate(|i, j| covariance.entry(i, j)), crowding(model, fit));
-    let biases = covariance.times(&bias_score(model, fit, &leverages));
+    let (leverages, crowding) = (|| design.propagate(|i, j| covariance.entry(i, j)), crowding(model, fit));
+    let biases = LazyCell::new(|| covariance.times(&bias_score(model, fit, &leverages())));
     let affordable = shared.len() * (design.cells + theta.len().pow(2) / 10) <= MOST_CELLS;
 
     let pivot = |&j: &usize| {
@@ -146,7 +149,8 @@ fn without(covariances: &PerCell, moves: &PerCell) -> PerCell {
 /// The mean of r for parameter `j` if a fit were the truth, and how θ moves in one standard error of that parameter.
 fn mean_root(model: &Model<'_>, fit: &Estimate, j: usize) -> Option<(f64, Vec<f64>)> {
     let (design, covariance) = (&model.coding.design, Covariance::model(model, fit).ok()?);
-    let path: Vec<f64> = covariance.times(&design.unit(j)).iter().map(|x| x / covariance.error(j)).collect();
+    let se = covariance.error(j);
+    let path: Vec<f64> = covariance.times(&design.unit(j)).iter().map(|x| x / se).collect();
     let others = without(&design.propagate(|a, b| covariance.entry(a, b)), &design.apply(&path));
     Some((dot(&path, &bias_score(model, fit, &others)), path))
 }

@@ -84,8 +84,7 @@ impl Sampled {
                 None => most = Modes::most(&given),
             }
         };
-        if let Some(players) = model.coding.block(Role::Abilities).or(model.coding.block(Role::PlayerEffects))
-        {
+        if let Some(players) = model.coding.players() {
             allow_for_centring(&model.forest, &mut own[players.parameters.clone()]);
         }
         // Digits far below the Monte Carlo error would only swell a saved model.

@@ -3,7 +3,6 @@
 use pairfit_contests::wording::list;
 use pairfit_contests::{Note, Result};
 use pairfit_model::Model;
-use pairfit_model::design::Role;
 use pairfit_model::estimator::{Estimate, Method, steadier};
 use pairfit_model::inference::{Covariance, Pivot, crowding, pivots};
 
@@ -48,7 +47,7 @@ pub(super) fn of_parameter(
 }
 
 fn borrowed(model: &Model<'_>, fits: [(&Estimate, &Covariance); 2]) -> Vec<Pivot> {
-    let scale = model.coding.parameters(|role| role == Role::TieShape).next();
+    let scale = model.coding.tie_scale();
     let pivot = |j: usize| {
         let [own, other] = fits.map(|(fit, covariance)| (fit.optimum.theta[j], covariance.error(j)));
         let borrow = if Some(j) == scale { Pivot::borrowed_scale } else { Pivot::borrowed };

@@ -66,6 +66,11 @@ impl<'a> Ep<'a> {
         Sites::new(likelihood, self.model.coding.discrimination, self.model.structure.link, sites)
     }
 
+    /// How many earlier states are kept to extrapolate from. Those of a fit without a factor are large.
+    fn memory(&self) -> usize {
+        if self.posterior.is_exact() { 4 } else { 2 }
+    }
+
     /// The parameters that are integrated out.
     fn effects(&self, penalty: &Penalty, components: &[Component]) -> Vec<usize> {
         let has_prior = |j: &usize| !penalty.is_free(*j) && !penalty.is_pinned(*j);
@@ -84,8 +89,7 @@ impl<'a> Ep<'a> {
         };
         let distance = |known: &Settled| largest(&between(&known.place, place));
         self.history.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        self.history
-            .drain(..self.history.len().saturating_sub(if self.posterior.is_exact() { 4 } else { 2 }));
+        self.history.drain(..self.history.len().saturating_sub(self.memory()));
         let Some((nearest, others)) = self.history.split_last() else { return };
         let (wanted, mut state) = (between(&nearest.place, place), nearest.state.clone());
         let reaches = |line: &Vec<f64>| largest(line) > 0.5 * largest(&wanted);
@@ -154,8 +158,7 @@ impl Approximation for Ep<'_> {
             .collect();
         self.predict(&place);
 
-        let (mut anderson, mut damping) =
-            (Anderson::new(if self.posterior.is_exact() { 4 } else { 2 }), 1f64);
+        let (mut anderson, mut damping) = (Anderson::new(self.memory()), 1f64);
         // The last state that was an improvement, the plain step from it, and the size of that step.
         let mut good: Option<(Vec<f64>, Vec<f64>, f64)> = None;
         let (mut extrapolated, mut stride, mut onwards) = (false, 1f64, true);
